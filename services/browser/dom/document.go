@@ -1,0 +1,101 @@
+package dom
+
+import "slices"
+
+// Document is the mirror of one frame's document. It is not safe for concurrent use.
+type Document struct {
+	// Root stands for the document itself. Its tag is "#document" and its child is the html element.
+	Root *Node
+
+	nodes  map[int]*Node
+	byID   map[scoped][]*Node
+	labels map[scoped][]*Node // by their for attribute
+}
+
+type scoped struct {
+	scope int
+	id    string
+}
+
+// RootID is the sensor's number for the document itself.
+const RootID = 1
+
+// NewDocument returns the mirror of an empty document.
+func NewDocument() *Document {
+	d := &Document{nodes: map[int]*Node{}, byID: map[scoped][]*Node{}, labels: map[scoped][]*Node{}}
+	d.Root = &Node{ID: RootID, Tag: "#document", Doc: d, Fresh: true, Dirty: true, State: State{Flags: Block}}
+	d.nodes[RootID] = d.Root
+	return d
+}
+
+// Node returns the live node with the sensor's number, or nil.
+func (d *Document) Node(id int) *Node { return d.nodes[id] }
+
+// ByID returns the first element in n's scope with the id attribute, or nil.
+func (n *Node) ByID(id string) *Node {
+	found := n.Doc.byID[scoped{n.Scope, id}]
+	if len(found) == 0 {
+		return nil
+	}
+	return slices.MinFunc(found, comparePosition)
+}
+
+// LabelsFor returns the labels whose for attribute names n, in page order.
+func (n *Node) LabelsFor() []*Node {
+	id := n.Attr("id")
+	found := n.Doc.labels[scoped{n.Scope, id}]
+	if len(found) == 0 || n.ByID(id) != n {
+		return nil
+	}
+	return slices.SortedFunc(slices.Values(found), comparePosition)
+}
+
+// Embed makes frame the content of a frame element. A nil frame empties it.
+func (n *Node) Embed(frame *Document) {
+	var children []*Node
+	if frame != nil {
+		children = []*Node{frame.Root}
+	}
+	if slices.Equal(children, n.Children) {
+		return
+	}
+	n.touch()
+	for _, old := range n.Children {
+		old.Parent = nil
+	}
+	n.Children = children
+	if frame != nil {
+		frame.Root.Parent = n
+	}
+}
+
+func comparePosition(a, b *Node) int { return slices.Compare(a.path(), b.path()) }
+
+func (n *Node) path() []int {
+	if n.Parent == nil {
+		return nil
+	}
+	return append(n.Parent.path(), slices.Index(n.Parent.Children, n))
+}
+
+func (d *Document) eachIndex(n *Node, visit func(map[scoped][]*Node, scoped)) {
+	if id := n.Attr("id"); id != "" {
+		visit(d.byID, scoped{n.Scope, id})
+	}
+	if n.Tag == "label" && n.Attr("for") != "" {
+		visit(d.labels, scoped{n.Scope, n.Attr("for")})
+	}
+}
+
+func (d *Document) index(n *Node) {
+	d.eachIndex(n, func(index map[scoped][]*Node, key scoped) { index[key] = append(index[key], n) })
+}
+
+func (d *Document) unindex(n *Node) {
+	d.eachIndex(n, func(index map[scoped][]*Node, key scoped) {
+		index[key] = slices.DeleteFunc(index[key], func(other *Node) bool { return other == n })
+		if len(index[key]) == 0 {
+			delete(index, key)
+		}
+	})
+}

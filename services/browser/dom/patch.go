@@ -1,0 +1,149 @@
+package dom
+
+import (
+	"errors"
+	"fmt"
+
+	"github.com/tidwall/gjson"
+)
+
+// A patch is a flat JSON array of operations, each a code and its operands:
+//
+//	opText     id data
+//	opElement  id tag scope flags attrCount (name value)… extraCount (before after value validation)?
+//	opChildren id count childID…
+//
+// The first two add a node or replace its state. A node is sent before any list of children names it.
+const (
+	opText = iota
+	opElement
+	opChildren
+)
+
+var errPatch = errors.New("the page's sensor sent a malformed patch")
+
+// Apply brings the mirror up to date, and returns the password fields that the patch touched.
+func (d *Document) Apply(patch string) (passwords []*Node, err error) {
+	in := &operands{}
+	gjson.Parse(patch).ForEach(func(_, value gjson.Result) bool {
+		in.values = append(in.values, operand{value.Str, int(value.Num)})
+		return true
+	})
+	var orphans []*Node
+	for len(in.values) > 0 {
+		switch op, id := in.number(), in.number(); op {
+		case opText:
+			d.change(id, "").Text = in.text()
+		case opElement:
+			if n := d.applyElement(id, in); n.Is(Password) {
+				passwords = append(passwords, n)
+			}
+		case opChildren:
+			if orphans, err = d.applyChildren(id, in, orphans); err != nil {
+				return nil, err
+			}
+		default:
+			return nil, fmt.Errorf("%w: operation %d", errPatch, op)
+		}
+	}
+	if in.short {
+		return nil, errPatch
+	}
+	for _, n := range orphans {
+		if n.Parent == nil && n.Live() {
+			d.forget(n)
+		}
+	}
+	return passwords, nil
+}
+
+// change returns the node, ready to be changed, and adds it if it is new.
+func (d *Document) change(id int, tag string) *Node {
+	n := d.nodes[id]
+	if n == nil {
+		n = &Node{ID: id, Tag: tag, Doc: d, Fresh: true}
+		d.nodes[id] = n
+	}
+	n.touch()
+	return n
+}
+
+func (d *Document) applyElement(id int, in *operands) *Node {
+	n := d.change(id, in.text())
+	d.unindex(n)
+	n.Scope, n.Flags = in.number(), Flags(in.number())
+	n.Attrs = make([]Attr, in.count())
+	for i := range n.Attrs {
+		n.Attrs[i] = Attr{in.text(), in.text()}
+	}
+	n.Before, n.After, n.Value, n.Validation = "", "", "", ""
+	if in.count() > 0 {
+		n.Before, n.After, n.Value, n.Validation = in.text(), in.text(), in.text(), in.text()
+	}
+	d.index(n)
+	return n
+}
+
+func (d *Document) applyChildren(id int, in *operands, orphans []*Node) ([]*Node, error) {
+	n := d.nodes[id]
+	if n == nil {
+		return nil, fmt.Errorf("%w: unknown parent %d", errPatch, id)
+	}
+	n.touch()
+	former := n.Children
+	for _, child := range former {
+		if child.Parent == n {
+			child.Parent = nil
+		}
+	}
+	n.Children = make([]*Node, in.count())
+	for i := range n.Children {
+		child := d.nodes[in.number()]
+		if child == nil {
+			n.Children = n.Children[:i]
+			return nil, fmt.Errorf("%w: unknown child of %d", errPatch, id)
+		}
+		n.Children[i], child.Parent = child, n
+	}
+	for _, child := range former {
+		if child.Parent == nil {
+			orphans = append(orphans, child)
+		}
+	}
+	return orphans, nil
+}
+
+// forget drops a removed subtree from the indexes. Its nodes keep their state, so that refs can pass to a redrawing.
+func (d *Document) forget(n *Node) {
+	d.unindex(n)
+	delete(d.nodes, n.ID)
+	for _, child := range n.Children {
+		if child.Parent == n && child.Doc == d {
+			d.forget(child)
+		}
+	}
+}
+
+type operand struct {
+	text   string
+	number int
+}
+
+type operands struct {
+	values []operand
+	short  bool
+}
+
+func (o *operands) next() operand {
+	if len(o.values) == 0 {
+		o.short = true
+		return operand{}
+	}
+	value := o.values[0]
+	o.values = o.values[1:]
+	return value
+}
+
+func (o *operands) text() string { return o.next().text }
+func (o *operands) number() int  { return o.next().number }
+func (o *operands) count() int   { return max(0, min(o.number(), len(o.values))) }
