@@ -353,7 +353,10 @@ type ChangeFrame struct {
 	// The line diff, if asked for.
 	Lines []*Line `protobuf:"bytes,6,rep,name=lines,proto3" json:"lines,omitempty"`
 	// The ancestors of the changes that are not themselves added or removed.
-	Ancestors     []*Ancestor `protobuf:"bytes,7,rep,name=ancestors,proto3" json:"ancestors,omitempty"`
+	Ancestors []*Ancestor `protobuf:"bytes,7,rep,name=ancestors,proto3" json:"ancestors,omitempty"`
+	// Carries an entry that is too large for one frame: the spills of consecutive frames, joined, are an
+	// encoded frame.
+	Spill         []byte `protobuf:"bytes,15,opt,name=spill,proto3" json:"spill,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -433,6 +436,13 @@ func (x *ChangeFrame) GetLines() []*Line {
 func (x *ChangeFrame) GetAncestors() []*Ancestor {
 	if x != nil {
 		return x.Ancestors
+	}
+	return nil
+}
+
+func (x *ChangeFrame) GetSpill() []byte {
+	if x != nil {
+		return x.Spill
 	}
 	return nil
 }
@@ -662,7 +672,7 @@ const file_pagesift_v1_differ_proto_rawDesc = "" +
 	"\x04from\x18\x02 \x01(\x04R\x04from\x12\x14\n" +
 	"\x05lines\x18\x03 \x01(\bR\x05lines\"L\n" +
 	"\x1aDifferServiceWatchResponse\x12.\n" +
-	"\x05frame\x18\x01 \x01(\v2\x18.pagesift.v1.ChangeFrameR\x05frame\"\x9f\x02\n" +
+	"\x05frame\x18\x01 \x01(\v2\x18.pagesift.v1.ChangeFrameR\x05frame\"\xb5\x02\n" +
 	"\vChangeFrame\x12+\n" +
 	"\x06header\x18\x01 \x01(\v2\x13.pagesift.v1.HeaderR\x06header\x12-\n" +
 	"\achanges\x18\x02 \x03(\v2\x13.pagesift.v1.ChangeR\achanges\x12*\n" +
@@ -670,7 +680,8 @@ const file_pagesift_v1_differ_proto_rawDesc = "" +
 	"\x06result\x18\x04 \x01(\tR\x06result\x12\x12\n" +
 	"\x04last\x18\x05 \x01(\bR\x04last\x12'\n" +
 	"\x05lines\x18\x06 \x03(\v2\x11.pagesift.v1.LineR\x05lines\x123\n" +
-	"\tancestors\x18\a \x03(\v2\x15.pagesift.v1.AncestorR\tancestors\"\xf5\x01\n" +
+	"\tancestors\x18\a \x03(\v2\x15.pagesift.v1.AncestorR\tancestors\x12\x14\n" +
+	"\x05spill\x18\x0f \x01(\fR\x05spill\"\xf5\x01\n" +
 	"\x06Change\x12+\n" +
 	"\x04type\x18\x01 \x01(\x0e2\x17.pagesift.v1.ChangeTypeR\x04type\x12.\n" +
 	"\aelement\x18\x02 \x01(\v2\x14.pagesift.v1.ElementR\aelement\x12,\n" +

@@ -940,13 +940,16 @@ func (x *Header) GetPageBytes() int32 {
 // A piece of a pair of snapshots, at most 1 MiB. The first frame has the header. Lists and `result`
 // continue from frame to frame until one is marked `last`.
 type SnapshotFrame struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
-	Header        *Header                `protobuf:"bytes,1,opt,name=header,proto3" json:"header,omitempty"`
-	Before        []*Node                `protobuf:"bytes,2,rep,name=before,proto3" json:"before,omitempty"`
-	After         []*Node                `protobuf:"bytes,3,rep,name=after,proto3" json:"after,omitempty"`
-	Events        []*Event               `protobuf:"bytes,4,rep,name=events,proto3" json:"events,omitempty"`
-	Result        string                 `protobuf:"bytes,5,opt,name=result,proto3" json:"result,omitempty"`
-	Last          bool                   `protobuf:"varint,6,opt,name=last,proto3" json:"last,omitempty"`
+	state  protoimpl.MessageState `protogen:"open.v1"`
+	Header *Header                `protobuf:"bytes,1,opt,name=header,proto3" json:"header,omitempty"`
+	Before []*Node                `protobuf:"bytes,2,rep,name=before,proto3" json:"before,omitempty"`
+	After  []*Node                `protobuf:"bytes,3,rep,name=after,proto3" json:"after,omitempty"`
+	Events []*Event               `protobuf:"bytes,4,rep,name=events,proto3" json:"events,omitempty"`
+	Result string                 `protobuf:"bytes,5,opt,name=result,proto3" json:"result,omitempty"`
+	Last   bool                   `protobuf:"varint,6,opt,name=last,proto3" json:"last,omitempty"`
+	// Carries an entry that is too large for one frame: the spills of consecutive frames, joined, are an
+	// encoded frame.
+	Spill         []byte `protobuf:"bytes,15,opt,name=spill,proto3" json:"spill,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1023,6 +1026,13 @@ func (x *SnapshotFrame) GetLast() bool {
 	return false
 }
 
+func (x *SnapshotFrame) GetSpill() []byte {
+	if x != nil {
+		return x.Spill
+	}
+	return nil
+}
+
 var File_pagesift_v1_snapshot_proto protoreflect.FileDescriptor
 
 const file_pagesift_v1_snapshot_proto_rawDesc = "" +
@@ -1094,14 +1104,15 @@ const file_pagesift_v1_snapshot_proto_rawDesc = "" +
 	"\x05whole\x18\x05 \x01(\bR\x05whole\x12#\n" +
 	"\rbaseline_lost\x18\x06 \x01(\bR\fbaselineLost\x12\x1d\n" +
 	"\n" +
-	"page_bytes\x18\a \x01(\x05R\tpageBytes\"\xe8\x01\n" +
+	"page_bytes\x18\a \x01(\x05R\tpageBytes\"\xfe\x01\n" +
 	"\rSnapshotFrame\x12+\n" +
 	"\x06header\x18\x01 \x01(\v2\x13.pagesift.v1.HeaderR\x06header\x12)\n" +
 	"\x06before\x18\x02 \x03(\v2\x11.pagesift.v1.NodeR\x06before\x12'\n" +
 	"\x05after\x18\x03 \x03(\v2\x11.pagesift.v1.NodeR\x05after\x12*\n" +
 	"\x06events\x18\x04 \x03(\v2\x12.pagesift.v1.EventR\x06events\x12\x16\n" +
 	"\x06result\x18\x05 \x01(\tR\x06result\x12\x12\n" +
-	"\x04last\x18\x06 \x01(\bR\x04last*\xa3\x01\n" +
+	"\x04last\x18\x06 \x01(\bR\x04last\x12\x14\n" +
+	"\x05spill\x18\x0f \x01(\fR\x05spill*\xa3\x01\n" +
 	"\n" +
 	"ResultKind\x12\x1b\n" +
 	"\x17RESULT_KIND_UNSPECIFIED\x10\x00\x12\x15\n" +
