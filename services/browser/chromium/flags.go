@@ -1,0 +1,117 @@
+package chromium
+
+import (
+	"os"
+	"slices"
+	"strings"
+)
+
+// Options say how to start a browser. The zero value finds one and gives it a temporary profile.
+type Options struct {
+	// ExecutablePath is a path or a name in PATH. Empty means the result of Find.
+	ExecutablePath string
+	// UserDataDir is a profile to keep. Empty makes a temporary one.
+	UserDataDir string
+	// ProxyServer is like "http://proxy:3128" or "socks5://proxy:1080".
+	ProxyServer string
+	// ProxyBypass lists, with commas, the domains that are reached without the proxy.
+	ProxyBypass string
+	// Headless hides the window. Without a display it is always hidden.
+	Headless bool
+	// NoSandbox turns the sandbox off. As root, where Chromium cannot use it, it is always off.
+	NoSandbox         bool
+	IgnoreHTTPSErrors bool
+	// Args are further command-line switches. Features that they disable are added to ours.
+	Args []string
+}
+
+var commonFlags = []string{
+	// The pipe needs no port that others could reach, and Chromium exits when our end closes, however we end.
+	"--remote-debugging-pipe",
+	"--no-startup-window",
+
+	// Nothing asks, and nothing is fetched, unless a page does it.
+	"--no-first-run",
+	"--no-default-browser-check",
+	"--no-service-autorun",
+	"--noerrdialogs",
+	"--disable-search-engine-choice-screen",
+	"--disable-background-networking",
+	"--disable-breakpad",
+	"--disable-client-side-phishing-detection",
+	"--disable-component-extensions-with-background-pages",
+	"--disable-component-update",
+	"--disable-default-apps",
+	"--disable-domain-reliability",
+	"--disable-field-trial-config",
+	"--disable-sync",
+	"--metrics-recording-only",
+	"--password-store=basic",
+	"--use-mock-keychain",
+
+	// Every tab runs at full speed and takes input at once, seen or not.
+	"--allow-pre-commit-input",
+	"--disable-background-timer-throttling",
+	"--disable-backgrounding-occluded-windows",
+	"--disable-renderer-backgrounding",
+	"--disable-ipc-flooding-protection",
+	"--disable-hang-monitor",
+	"--disable-smooth-scrolling",
+
+	// An action has one plain outcome: the popup opens, the form is sent again, the page is loaded anew.
+	"--disable-popup-blocking",
+	"--disable-prompt-on-repost",
+	"--disable-back-forward-cache",
+	"--force-color-profile=srgb",
+}
+
+var headlessFlags = []string{
+	"--headless",
+	"--hide-scrollbars",
+	"--mute-audio",
+	// With no mouse attached, pages would be told that nothing can hover, and would show their touch layout.
+	"--blink-settings=primaryHoverType=2,availableHoverTypes=2,primaryPointerType=4,availablePointerTypes=4",
+}
+
+var disabledFeatures = []string{
+	// These hold back input, or the tasks that follow it, until a frame is drawn.
+	"DeferRendererTasksAfterInput", "PaintHolding",
+	// These change which page is loaded, or load it where we cannot see.
+	"HttpsUpgrades", "HttpsFirstBalancedModeAutoEnable", "Prerender2",
+	// These prompt the user or call a server.
+	"Translate", "MediaRouter", "DialMediaRouteProvider", "GlobalMediaControls", "OptimizationHints", "LensOverlay",
+	"AutofillServerCommunication", "PasswordLeakDetection", "NetworkTimeServiceQuerying",
+	// These start renderers for the browser's own interface, which compete with the first page.
+	"InitialWebUI", "WebUIReloadButton", "WebUIOmniboxPopup", "WebUIOmniboxAimPopup", "WebUIOmniboxFullPopup", "PreloadTopChromeWebUI",
+}
+
+// flags returns the command line for options whose Headless and UserDataDir are settled.
+func (o Options) flags() []string {
+	flags := append(slices.Clone(commonFlags), "--user-data-dir="+o.UserDataDir)
+	if o.Headless {
+		flags = append(flags, headlessFlags...)
+	}
+	if o.NoSandbox || os.Geteuid() == 0 {
+		flags = append(flags, "--no-sandbox")
+	}
+	if o.IgnoreHTTPSErrors {
+		flags = append(flags, "--ignore-certificate-errors")
+	}
+	if o.ProxyServer != "" {
+		flags = append(flags, "--proxy-server="+o.ProxyServer)
+	}
+	if o.ProxyBypass != "" {
+		flags = append(flags, "--proxy-bypass-list="+o.ProxyBypass)
+	}
+	// Chromium reads only the last of a repeated switch.
+	const disable = "--disable-features="
+	disabled := slices.Clone(disabledFeatures)
+	for _, arg := range o.Args {
+		if features, ok := strings.CutPrefix(arg, disable); ok {
+			disabled = append(disabled, features)
+		} else {
+			flags = append(flags, arg)
+		}
+	}
+	return append(flags, disable+strings.Join(disabled, ","))
+}
