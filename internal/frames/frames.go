@@ -169,6 +169,19 @@ func Receive[T proto.Message](recv func() (T, error)) (T, error) {
 	return none, fmt.Errorf("the message is longer than %d frames", maxPieces)
 }
 
+// ReceiveOnly is Receive for a stream that carries one whole. It reads on to the end of the stream,
+// so that the call finishes with its status instead of being cancelled.
+func ReceiveOnly[T proto.Message](recv func() (T, error)) (T, error) {
+	whole, err := Receive(recv)
+	if errors.Is(err, io.EOF) {
+		return whole, io.ErrUnexpectedEOF
+	}
+	if err == nil {
+		_, _ = recv() // The whole has arrived, however the stream ends.
+	}
+	return whole, err
+}
+
 type joiner struct {
 	layout
 	whole   protoreflect.Message

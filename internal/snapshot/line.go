@@ -93,3 +93,9 @@ func Label(e *pb.Element) string {
 	}
 	return string(label)
 }
+
+// Indent returns the indentation of a line at some depth. It stops growing where no reader could follow it.
+func Indent(depth int) string {
+	const deepest = "                                                                                "
+	return deepest[:min(2*depth, len(deepest))]
+}

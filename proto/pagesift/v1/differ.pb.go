@@ -92,7 +92,9 @@ type DiffRequest struct {
 	// Add a line diff of the snapshot text.
 	Lines bool `protobuf:"varint,4,opt,name=lines,proto3" json:"lines,omitempty"`
 	// Report no elements, only the result and events.
-	ResultOnly    bool `protobuf:"varint,5,opt,name=result_only,json=resultOnly,proto3" json:"result_only,omitempty"`
+	ResultOnly bool `protobuf:"varint,5,opt,name=result_only,json=resultOnly,proto3" json:"result_only,omitempty"`
+	// How many unchanged neighbours the line diff has on each side of a change.
+	ContextLines  int32 `protobuf:"varint,6,opt,name=context_lines,json=contextLines,proto3" json:"context_lines,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -173,6 +175,13 @@ func (x *DiffRequest) GetResultOnly() bool {
 	return false
 }
 
+func (x *DiffRequest) GetContextLines() int32 {
+	if x != nil {
+		return x.ContextLines
+	}
+	return 0
+}
+
 type isDiffRequest_Source interface {
 	isDiffRequest_Source()
 }
@@ -240,7 +249,9 @@ type DifferServiceWatchRequest struct {
 	// The snapshot to start from. With 0 the first diff is the whole page.
 	From uint64 `protobuf:"varint,2,opt,name=from,proto3" json:"from,omitempty"`
 	// Add a line diff of the snapshot text.
-	Lines         bool `protobuf:"varint,3,opt,name=lines,proto3" json:"lines,omitempty"`
+	Lines bool `protobuf:"varint,3,opt,name=lines,proto3" json:"lines,omitempty"`
+	// How many unchanged neighbours the line diff has on each side of a change.
+	ContextLines  int32 `protobuf:"varint,4,opt,name=context_lines,json=contextLines,proto3" json:"context_lines,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -294,6 +305,13 @@ func (x *DifferServiceWatchRequest) GetLines() bool {
 		return x.Lines
 	}
 	return false
+}
+
+func (x *DifferServiceWatchRequest) GetContextLines() int32 {
+	if x != nil {
+		return x.ContextLines
+	}
+	return 0
 }
 
 type DifferServiceWatchResponse struct {
@@ -460,7 +478,7 @@ type Change struct {
 	Parent string `protobuf:"bytes,5,opt,name=parent,proto3" json:"parent,omitempty"`
 	// For an added or moved element, the ref of the sibling before it, empty if it is first.
 	After string `protobuf:"bytes,6,opt,name=after,proto3" json:"after,omitempty"`
-	// The first words inside a moved element that has no name or text of its own.
+	// The first words inside a moved or modified element that has no name or text of its own.
 	Summary       string `protobuf:"bytes,7,opt,name=summary,proto3" json:"summary,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -547,9 +565,11 @@ func (x *Change) GetSummary() string {
 
 // An element that places a change.
 type Ancestor struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
-	Element       *Element               `protobuf:"bytes,1,opt,name=element,proto3" json:"element,omitempty"`
-	Parent        string                 `protobuf:"bytes,2,opt,name=parent,proto3" json:"parent,omitempty"`
+	state   protoimpl.MessageState `protogen:"open.v1"`
+	Element *Element               `protobuf:"bytes,1,opt,name=element,proto3" json:"element,omitempty"`
+	Parent  string                 `protobuf:"bytes,2,opt,name=parent,proto3" json:"parent,omitempty"`
+	// Some words inside an element that has no name or text of its own.
+	Summary       string `protobuf:"bytes,3,opt,name=summary,proto3" json:"summary,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -598,12 +618,21 @@ func (x *Ancestor) GetParent() string {
 	return ""
 }
 
+func (x *Ancestor) GetSummary() string {
+	if x != nil {
+		return x.Summary
+	}
+	return ""
+}
+
 // A line of the snapshot text in a line diff.
 type Line struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// Added, removed, or unspecified for an unchanged neighbour.
-	Type          ChangeType `protobuf:"varint,1,opt,name=type,proto3,enum=pagesift.v1.ChangeType" json:"type,omitempty"`
-	Text          string     `protobuf:"bytes,2,opt,name=text,proto3" json:"text,omitempty"`
+	Type ChangeType `protobuf:"varint,1,opt,name=type,proto3,enum=pagesift.v1.ChangeType" json:"type,omitempty"`
+	Text string     `protobuf:"bytes,2,opt,name=text,proto3" json:"text,omitempty"`
+	// The element that the line shows.
+	Ref           string `protobuf:"bytes,3,opt,name=ref,proto3" json:"ref,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -652,25 +681,34 @@ func (x *Line) GetText() string {
 	return ""
 }
 
+func (x *Line) GetRef() string {
+	if x != nil {
+		return x.Ref
+	}
+	return ""
+}
+
 var File_pagesift_v1_differ_proto protoreflect.FileDescriptor
 
 const file_pagesift_v1_differ_proto_rawDesc = "" +
 	"\n" +
-	"\x18pagesift/v1/differ.proto\x12\vpagesift.v1\x1a\x1apagesift/v1/snapshot.proto\"\xcc\x01\n" +
+	"\x18pagesift/v1/differ.proto\x12\vpagesift.v1\x1a\x1apagesift/v1/snapshot.proto\"\xf1\x01\n" +
 	"\vDiffRequest\x12*\n" +
 	"\x05range\x18\x01 \x01(\v2\x12.pagesift.v1.RangeH\x00R\x05range\x12:\n" +
 	"\tsnapshots\x18\x02 \x01(\v2\x1a.pagesift.v1.SnapshotFrameH\x00R\tsnapshots\x12\x14\n" +
 	"\x05whole\x18\x03 \x01(\bR\x05whole\x12\x14\n" +
 	"\x05lines\x18\x04 \x01(\bR\x05lines\x12\x1f\n" +
 	"\vresult_only\x18\x05 \x01(\bR\n" +
-	"resultOnlyB\b\n" +
+	"resultOnly\x12#\n" +
+	"\rcontext_lines\x18\x06 \x01(\x05R\fcontextLinesB\b\n" +
 	"\x06source\">\n" +
 	"\fDiffResponse\x12.\n" +
-	"\x05frame\x18\x01 \x01(\v2\x18.pagesift.v1.ChangeFrameR\x05frame\"_\n" +
+	"\x05frame\x18\x01 \x01(\v2\x18.pagesift.v1.ChangeFrameR\x05frame\"\x84\x01\n" +
 	"\x19DifferServiceWatchRequest\x12\x18\n" +
 	"\asession\x18\x01 \x01(\tR\asession\x12\x12\n" +
 	"\x04from\x18\x02 \x01(\x04R\x04from\x12\x14\n" +
-	"\x05lines\x18\x03 \x01(\bR\x05lines\"L\n" +
+	"\x05lines\x18\x03 \x01(\bR\x05lines\x12#\n" +
+	"\rcontext_lines\x18\x04 \x01(\x05R\fcontextLines\"L\n" +
 	"\x1aDifferServiceWatchResponse\x12.\n" +
 	"\x05frame\x18\x01 \x01(\v2\x18.pagesift.v1.ChangeFrameR\x05frame\"\xb5\x02\n" +
 	"\vChangeFrame\x12+\n" +
@@ -689,13 +727,15 @@ const file_pagesift_v1_differ_proto_rawDesc = "" +
 	"\achanged\x18\x04 \x03(\tR\achanged\x12\x16\n" +
 	"\x06parent\x18\x05 \x01(\tR\x06parent\x12\x14\n" +
 	"\x05after\x18\x06 \x01(\tR\x05after\x12\x18\n" +
-	"\asummary\x18\a \x01(\tR\asummary\"R\n" +
+	"\asummary\x18\a \x01(\tR\asummary\"l\n" +
 	"\bAncestor\x12.\n" +
 	"\aelement\x18\x01 \x01(\v2\x14.pagesift.v1.ElementR\aelement\x12\x16\n" +
-	"\x06parent\x18\x02 \x01(\tR\x06parent\"G\n" +
+	"\x06parent\x18\x02 \x01(\tR\x06parent\x12\x18\n" +
+	"\asummary\x18\x03 \x01(\tR\asummary\"Y\n" +
 	"\x04Line\x12+\n" +
 	"\x04type\x18\x01 \x01(\x0e2\x17.pagesift.v1.ChangeTypeR\x04type\x12\x12\n" +
-	"\x04text\x18\x02 \x01(\tR\x04text*\xa5\x01\n" +
+	"\x04text\x18\x02 \x01(\tR\x04text\x12\x10\n" +
+	"\x03ref\x18\x03 \x01(\tR\x03ref*\xa5\x01\n" +
 	"\n" +
 	"ChangeType\x12\x1b\n" +
 	"\x17CHANGE_TYPE_UNSPECIFIED\x10\x00\x12\x15\n" +
