@@ -1,0 +1,84 @@
+package jq
+
+import (
+	"errors"
+	"fmt"
+
+	"github.com/itchyny/gojq"
+
+	"github.com/pagesift/pagesift/services/filter/document"
+)
+
+// evaluator runs one request at a time, with no limit but that on output.
+type evaluator struct {
+	compiled map[string]*gojq.Code
+	regexes  map[regexKey]regex
+	// unread is the request whose input is still there for jq's input and inputs, as under jq -n.
+	unread *Request
+}
+
+func newEvaluator() *evaluator {
+	return &evaluator{compiled: map[string]*gojq.Code{}, regexes: map[regexKey]regex{}}
+}
+
+// evaluate returns the outputs as compact JSON, each followed by a line break.
+func (e *evaluator) evaluate(request Request) ([]byte, error) {
+	code, err := e.compile(request.Expression)
+	if err != nil {
+		return nil, err
+	}
+	var input any
+	if !request.NullInput {
+		if input, err = readInput(&request); err != nil {
+			return nil, err
+		}
+	} else if request.Kind != 0 {
+		e.unread = &request
+		defer func() { e.unread = nil }()
+	}
+
+	var lines []byte
+	outputs := code.Run(input, request.StartTime)
+	for count := 1; ; count++ {
+		value, ok := outputs.Next()
+		if !ok {
+			return lines, nil
+		}
+		if err, failed := value.(error); failed {
+			if halt := (*gojq.HaltError)(nil); errors.As(err, &halt) && halt.Value() == nil && halt.ExitCode() == 0 {
+				return lines, nil
+			}
+			return nil, errors.New(oneLine(err.Error(), maxMessageRunes))
+		}
+		encoded, err := gojq.Marshal(value)
+		switch {
+		case err != nil:
+			return nil, err
+		case count > maxOutputs:
+			return nil, fmt.Errorf("the expression passed its output limit of %d values", maxOutputs)
+		case len(lines)+len(encoded) >= maxOutputBytes:
+			return nil, fmt.Errorf("the expression passed its output limit of %d MB", maxOutputBytes>>20)
+		}
+		lines = append(append(lines, encoded...), '\n')
+	}
+}
+
+func readInput(request *Request) (any, error) {
+	input, err := document.Input(request.Kind, request.Payload)
+	if err != nil {
+		return nil, fmt.Errorf("the input cannot be read: %s", oneLine(err.Error(), maxMessageRunes))
+	}
+	return input, nil
+}
+
+func (e *evaluator) takeUnread(any, []any) gojq.Iter {
+	request := e.unread
+	if e.unread = nil; request == nil {
+		return gojq.NewIter[any]()
+	}
+	input, err := readInput(request)
+	if err != nil {
+		return gojq.NewIter(err)
+	}
+	return gojq.NewIter(input)
+}
