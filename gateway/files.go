@@ -1,0 +1,152 @@
+package gateway
+
+import (
+	"bytes"
+	"context"
+	"fmt"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"google.golang.org/protobuf/proto"
+
+	"github.com/pagesift/pagesift/internal/files"
+	pb "github.com/pagesift/pagesift/proto/pagesift/v1"
+)
+
+// maxActionBytes leaves room for the rest of the message within the transport's limit.
+const maxActionBytes = files.MaxReadBytes + 1<<20
+
+// attachFiles reads the files of an upload or a drop, since the browser may be on another machine.
+func attachFiles(g *Gateway, checked args, action *pb.Action) error {
+	for _, path := range get[[]any](checked, "paths") {
+		file, err := g.config.Files.Read(path.(string))
+		if err != nil {
+			return err
+		}
+		if drop := action.GetDrop(); drop != nil {
+			drop.Files = append(drop.Files, file)
+		} else {
+			action.GetFileUpload().Files = append(action.GetFileUpload().Files, file)
+		}
+		if err := checkSize(action); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func attachStorageState(g *Gateway, checked args, action *pb.Action) (err error) {
+	action.GetSetStorageState().File, err = g.config.Files.Read(get[string](checked, "filename"))
+	return err
+}
+
+func checkSize(action *pb.Action) error {
+	if proto.Size(action) > maxActionBytes {
+		return fmt.Errorf("the files of one call may hold at most %d MiB together", files.MaxReadBytes>>20)
+	}
+	return nil
+}
+
+// output is the name of the file that the call is to write, if any.
+func (c *call) output() string {
+	if c.action.GetSetStorageState() != nil {
+		return ""
+	}
+	return get[string](c.args, "filename")
+}
+
+// save writes a file where the call says, or else in the output directory.
+func (c *call) save(file *pb.File) (Result, error) {
+	var path string
+	var err error
+	if name := c.output(); name != "" {
+		path, err = c.gateway.config.Files.Write(name, file.GetData())
+	} else {
+		path, err = c.gateway.config.Files.Save(file.GetName(), bytes.NewReader(file.GetData()))
+	}
+	return Result{Text: "Saved to " + path}, err
+}
+
+func (c *call) saveFile(ctx context.Context) (Result, error) {
+	acted, err := c.act(ctx, c.action)
+	if err != nil {
+		return Result{}, err
+	}
+	return c.save(acted.GetFile())
+}
+
+func (c *call) screenshot(ctx context.Context) (result Result, err error) {
+	types := map[string]string{".png": "png", ".jpg": "jpeg", ".jpeg": "jpeg", ".webp": "webp"}
+	if shot := c.action.GetTakeScreenshot(); shot.GetType() == "" {
+		shot.Type = types[strings.ToLower(filepath.Ext(c.output()))]
+	}
+	acted, err := c.act(ctx, c.action)
+	if err != nil {
+		return result, err
+	}
+	// The notes say when the image was scaled down or cut.
+	frame, err := c.result(ctx, acted)
+	if err != nil {
+		return result, err
+	}
+	if result.Image = acted.GetFile(); c.output() != "" {
+		result, err = c.save(acted.GetFile())
+	}
+	result.Text = joinLines(result.Text, strings.Join(frame.GetHeader().GetOutcome().GetNotes(), "\n"))
+	return result, err
+}
+
+// value replies with a result that the page controls, or saves exactly that text.
+func (c *call) value(ctx context.Context) (Result, error) {
+	if c.output() == "" {
+		return c.list(ctx)
+	}
+	return c.saveResult(ctx)
+}
+
+func (c *call) evaluate(ctx context.Context) (Result, error) {
+	if c.output() == "" {
+		return c.perform(ctx)
+	}
+	if err := c.validateFilter(ctx); err != nil {
+		return Result{}, err
+	}
+	saved, err := c.saveResult(ctx)
+	if err != nil {
+		return saved, err
+	}
+	c.preface = saved.Text
+	// A further snapshot has the same changes without the value.
+	acted, err := c.act(ctx, nil)
+	if err != nil {
+		return Result{}, err
+	}
+	return c.report(ctx, acted, time.Now().Add(c.gateway.config.ActionTimeout))
+}
+
+func (c *call) saveResult(ctx context.Context) (Result, error) {
+	acted, err := c.act(ctx, c.action)
+	if err != nil {
+		return Result{}, err
+	}
+	frame, err := c.result(ctx, acted)
+	if err != nil {
+		return Result{}, err
+	}
+	return c.save(&pb.File{Data: []byte(frame.GetResult())})
+}
+
+// result reads an action's outcome and masked result straight from the browser, without a reply's framing.
+func (c *call) result(ctx context.Context, acted *pb.ActResponse) (*pb.SnapshotFrame, error) {
+	ctx, cancel := context.WithTimeout(ctx, readTimeout)
+	defer cancel()
+	stream, err := c.gateway.config.Browser.Read(ctx, &pb.ReadRequest{
+		Range:  &pb.Range{Session: c.pages.id, From: c.pages.baseline, To: acted.GetSnapshot()},
+		Extent: pb.Extent_EXTENT_NONE,
+	})
+	if err != nil {
+		return nil, err
+	}
+	return receiveAll(ctx, stream, (*pb.ReadResponse).GetFrame)
+}

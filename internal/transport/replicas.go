@@ -1,0 +1,146 @@
+package transport
+
+import (
+	"context"
+	"errors"
+	"io"
+	"strings"
+	"time"
+
+	"google.golang.org/genproto/googleapis/rpc/errdetails"
+	"google.golang.org/grpc"
+	"google.golang.org/grpc/codes"
+	"google.golang.org/grpc/status"
+
+	pb "github.com/pagesift/pagesift/proto/pagesift/v1"
+)
+
+// Differs returns a client of the differ replicas behind conn. Its Diff outlives a replica that dies mid-call.
+func Differs(conn *grpc.ClientConn, address string) pb.DifferServiceClient {
+	return differs{pb.NewDifferServiceClient(conn), replicas{conn, "differ", address}}
+}
+
+// Filters returns a client of the filter replicas behind conn. Its Validate and Filter outlive a replica
+// that dies mid-call.
+func Filters(conn *grpc.ClientConn, address string) pb.FilterServiceClient {
+	return filters{pb.NewFilterServiceClient(conn), replicas{conn, "filter", address}}
+}
+
+type differs struct {
+	pb.DifferServiceClient
+	replicas
+}
+
+func (d differs) Diff(ctx context.Context, request *pb.DiffRequest, options ...grpc.CallOption) (grpc.ServerStreamingClient[pb.DiffResponse], error) {
+	return readWhole(ctx, d.replicas, func() (grpc.ServerStreamingClient[pb.DiffResponse], error) {
+		return d.DifferServiceClient.Diff(ctx, request, options...)
+	})
+}
+
+type filters struct {
+	pb.FilterServiceClient
+	replicas
+}
+
+func (f filters) Validate(ctx context.Context, request *pb.ValidateRequest, options ...grpc.CallOption) (response *pb.ValidateResponse, err error) {
+	err = f.retry(ctx, func() error {
+		response, err = f.FilterServiceClient.Validate(ctx, request, options...)
+		return err
+	})
+	return response, err
+}
+
+func (f filters) Filter(ctx context.Context, request *pb.FilterRequest, options ...grpc.CallOption) (grpc.ServerStreamingClient[pb.FilterResponse], error) {
+	return readWhole(ctx, f.replicas, func() (grpc.ServerStreamingClient[pb.FilterResponse], error) {
+		return f.FilterServiceClient.Filter(ctx, request, options...)
+	})
+}
+
+// replicas are the interchangeable servers of one stage.
+type replicas struct {
+	conn           *grpc.ClientConn
+	stage, address string
+}
+
+// retry repeats a read whose replica went away. gRPC's own retries end with the first response, which is too soon.
+func (r replicas) retry(ctx context.Context, read func() error) error {
+	err := read()
+	for _, pause := range []time.Duration{0, 10 * time.Millisecond, 50 * time.Millisecond, 200 * time.Millisecond, 500 * time.Millisecond} {
+		if !peerIsGone(err) {
+			return err
+		}
+		r.conn.ResetConnectBackoff()
+		select {
+		case <-time.After(pause):
+		case <-ctx.Done():
+			return status.FromContextError(ctx.Err()).Err()
+		}
+		err = read()
+	}
+	return explain(err, r.stage, r.address)
+}
+
+// readWhole takes in a finite stream before handing any of it on, so that it can start again on another replica.
+func readWhole[T any](ctx context.Context, from replicas, open func() (grpc.ServerStreamingClient[T], error)) (grpc.ServerStreamingClient[T], error) {
+	whole := &replay[T]{}
+	err := from.retry(ctx, func() error {
+		stream, err := open()
+		if err != nil {
+			return err
+		}
+		*whole = replay[T]{ClientStream: stream}
+		for {
+			message, err := stream.Recv()
+			if errors.Is(err, io.EOF) {
+				return nil
+			}
+			if err != nil {
+				return err
+			}
+			whole.messages = append(whole.messages, message)
+		}
+	})
+	if err != nil {
+		return nil, err
+	}
+	return whole, nil
+}
+
+// replay is a stream that has already been received.
+type replay[T any] struct {
+	grpc.ClientStream
+	messages []*T
+}
+
+func (r *replay[T]) Recv() (*T, error) {
+	if len(r.messages) == 0 {
+		return nil, io.EOF
+	}
+	next := r.messages[0]
+	r.messages = r.messages[1:]
+	return next, nil
+}
+
+// peerIsGone tells a failure of the server that was called from one that it reports about its own upstream.
+// The latter has been through explain, which marks it with a detail.
+func peerIsGone(err error) bool {
+	return status.Code(err) == codes.Unavailable && len(status.Convert(err).Details()) == 0
+}
+
+// explain rewrites gRPC's account of an unreachable server as a sentence. Other errors pass unchanged.
+func explain(err error, stage, address string) error {
+	if !peerIsGone(err) {
+		return err
+	}
+	cause := status.Convert(err).Message()
+	for _, wrapping := range []string{"desc = ", "transport: ", "Error while dialing: "} {
+		if _, inner, found := strings.Cut(cause, wrapping); found {
+			cause = strings.Trim(inner, `"`)
+		}
+	}
+	explained := status.Newf(codes.Unavailable, "The %s service at %s cannot be reached (%s).", stage, address, cause)
+	if marked, err := explained.WithDetails(&errdetails.ResourceInfo{ResourceType: stage, ResourceName: address}); err == nil {
+		explained = marked
+	}
+	return explained.Err()
+}
