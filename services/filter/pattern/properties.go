@@ -79,6 +79,9 @@ var categories = sync.OnceValue(func() propertyIndex {
 	for alias, name := range unicode.CategoryAliases {
 		index.add(tables(unicode.Categories[name]), alias)
 	}
+	// No text holds a surrogate.
+	delete(index, "cs")
+	delete(index, "surrogate")
 	index.add(fixed(set{}.negated()), "Any")
 	index.add(fixed(asciiClass("ascii")), "ASCII")
 	index.add(func() set { return fromTables(unicode.Cn).negated() }, "Assigned")
@@ -103,7 +106,10 @@ var scripts = sync.OnceValue(func() propertyIndex {
 var binaryProperties = sync.OnceValue(func() propertyIndex {
 	index := propertyIndex{}
 	for name, table := range unicode.Properties {
-		index.add(tables(table), name)
+		// The Other_ properties are only parts of others, and change freely between versions of Unicode.
+		if !strings.HasPrefix(name, "Other_") {
+			index.add(tables(table), name)
+		}
 	}
 	index.add(spaceSet, "space", "WSpace")
 	index.add(alphabeticSet, "Alphabetic", "Alpha")
