@@ -1,0 +1,207 @@
+package axtree
+
+import (
+	"slices"
+	"strings"
+	"unicode"
+
+	"github.com/pagesift/pagesift/services/browser/dom"
+)
+
+const (
+	// maxSplice is the longest text that is copied from an inline element's draft into the prose round it.
+	maxSplice = 1 << 10
+	// maxPhrases is the most children that a flex row of spans may have, to be read as one line.
+	maxPhrases = 12
+)
+
+// flow lays out an element's content as the browser does: inline content gathers into runs, and blocks end them.
+type flow struct {
+	*builder
+	lines []*draft
+	run   run
+	runs  int    // how many runs have ended
+	prose *draft // the latest run that became a line
+}
+
+// run is a stretch of inline content.
+type run struct {
+	text     string // while it is a single piece, to spare the copy
+	more     []byte
+	children []*draft
+	pre      bool
+	// source and slot are where the run's ref lives: its first own text.
+	source *dom.Node
+	slot   slotKey
+	// holder is the inline element that has all of the run's own text, if there is one.
+	holder *dom.Node
+	own    bool // says something outside its children
+}
+
+func (r *run) write(text string) {
+	switch {
+	case r.more != nil:
+		r.more = append(r.more, text...)
+	case r.text == "":
+		r.text = either(!r.pre && blank(text), "", text)
+	case text != "":
+		r.more = append(append(make([]byte, 0, 2*(len(r.text)+len(text))), r.text...), text...)
+	}
+}
+
+// say adds the run's own text, which comes from source.
+func (r *run) say(text string, source *dom.Node, slot slotKey, ctx context) {
+	r.pre = r.pre || ctx&inPre != 0
+	r.write(text)
+	if blank(text) {
+		return
+	}
+	if r.source == nil {
+		r.source, r.slot = source, slot
+	}
+	r.holder = nil
+	r.own = r.own || meaningful(text)
+}
+
+// content returns the lines within n, and whether they are a single run of n's own.
+func (b *builder) content(n *dom.Node, ctx context) (lines []*draft, sole bool) {
+	f := flow{builder: b}
+	f.within(n, ctx)
+	f.endRun()
+	return f.lines, len(f.lines) == 1 && f.lines[0] == f.prose
+}
+
+// within adds n's content. ctx is the context of n's children.
+func (f *flow) within(n *dom.Node, ctx context) {
+	visible := !n.Is(dom.Invisible) || ctx&revealed != 0
+	if visible && n.Before != "" {
+		f.run.say(Displayed(n.Before, n), n, slotKey{kind: slotBefore}, ctx)
+	}
+	for _, child := range Rendered(n) {
+		switch {
+		case !child.IsText():
+			if !f.visibility.Omits(child) {
+				f.element(child, ctx)
+			}
+		case visible:
+			f.run.say(Displayed(child.Text, n), child, slotKey{}, ctx)
+		}
+	}
+	if visible && n.After != "" {
+		f.run.say(Displayed(n.After, n), n, slotKey{kind: slotAfter}, ctx)
+	}
+}
+
+func (f *flow) element(n *dom.Node, ctx context) {
+	if n.Tag == "br" {
+		f.run.write("\n")
+		return
+	}
+	role := roleIn(n, ctx)
+	block := n.Is(dom.Block) || has(role, cellular|tabular) || role == "row"
+	switch {
+	case has(role, silent) && !mayHaveLine(n, role, ctx) && (!block || isPhrase(n, ctx)):
+		f.inline(n, role, ctx)
+	case block:
+		f.endRun()
+		f.addBlock(f.part(n, role, ctx))
+	default:
+		f.addInline(n, f.part(n, role, ctx), ctx)
+	}
+}
+
+// isPhrase reports whether a block is just one of a few spans that a flex box has set side by side.
+func isPhrase(n *dom.Node, ctx context) bool {
+	switch n.Tag {
+	case "span", "b", "i", "em", "strong", "small", "time", "code", "kbd", "svg", "img":
+		return ctx&inPre == 0 && len(n.Parent.Children) <= maxPhrases
+	}
+	return false
+}
+
+func (f *flow) inline(n *dom.Node, role string, ctx context) {
+	gap := either(n.Is(dom.Block|dom.InlineBox) && ctx&inPre == 0, " ", "")
+	struck := either(role == "deletion", "~~", "")
+	runs, unbegun := f.runs, f.run.source == nil
+	f.run.write(gap + struck)
+	f.within(n, ctx.enter(n, role))
+	f.run.write(struck + gap)
+	if unbegun && runs == f.runs && f.run.source != nil {
+		f.run.holder = n
+	}
+}
+
+func (f *flow) addInline(n *dom.Node, d *draft, ctx context) {
+	spaced := n.Is(dom.InlineBox) || d == nil || d.words == "" && !d.isProse()
+	if ctx&inPre != 0 {
+		spaced = false
+	}
+	f.run.write(either(spaced || spaceAt(n, 0), " ", ""))
+	switch {
+	case d == nil:
+	case d.isProse() && len(d.text) <= maxSplice:
+		f.run.say(d.text, d.source, d.slot, ctx)
+		f.run.children = append(f.run.children, d.children...)
+	case d.isProse():
+		f.endRun()
+		f.addBlock(d)
+	default:
+		f.run.write(d.words)
+		f.run.children = append(f.run.children, d)
+	}
+	f.run.write(either(spaced || spaceAt(n, 1), " ", ""))
+}
+
+// spaceAt reports whether n's text starts (edge 0) or ends (edge 1) with white space.
+func spaceAt(n *dom.Node, edge int) bool {
+	for reach := 4; reach > 0 && len(n.Children) > 0; reach-- {
+		n = n.Children[edge*(len(n.Children)-1)]
+	}
+	return n.Text != "" && n.Text[edge*(len(n.Text)-1)] <= ' '
+}
+
+func (f *flow) addBlock(d *draft) {
+	if d == nil {
+		return
+	}
+	if last := len(f.lines) - 1; last >= 0 && d.actionable && f.lines[last].isProse() &&
+		len(f.lines[last].children) == 0 && d.isCaptioned(f.lines[last].text) {
+		f.lines = f.lines[:last]
+	}
+	f.lines = append(f.lines, d)
+}
+
+// isCaptioned reports whether the line is a field whose name is the text beside it.
+func (d *draft) isCaptioned(text string) bool {
+	return d.name != "" && has(d.role, field|toggle) && repeats(text, d.name) && repeats(d.name, text)
+}
+
+func (f *flow) endRun() {
+	f.runs++
+	r := &f.run
+	if r.text == "" && len(r.children) == 0 && r.source == nil {
+		return
+	}
+	text := r.text
+	if r.more != nil {
+		text = string(r.more)
+	}
+	if r.pre {
+		text = strings.TrimLeft(strings.TrimRightFunc(text, unicode.IsSpace), "\r\n")
+	} else {
+		text = fold(text)
+	}
+	captions := func(d *draft) bool { return d.isCaptioned(text) }
+	if r.source == nil || text == "" || len(r.children) > 0 && (!r.own || slices.ContainsFunc(r.children, captions)) {
+		for _, child := range r.children {
+			f.addBlock(child)
+		}
+	} else {
+		f.prose = &draft{source: r.source, slot: r.slot, role: roleText, text: text, children: r.children}
+		if r.holder != nil {
+			f.prose.source, f.prose.slot = r.holder, slotKey{}
+		}
+		f.lines = append(f.lines, f.prose.seal())
+	}
+	*r = run{}
+}

@@ -1,0 +1,62 @@
+package axtree
+
+import (
+	"path"
+	"strings"
+
+	"github.com/pagesift/pagesift/services/browser/dom"
+)
+
+const (
+	maxHint = 48
+	// iconReach is how many levels down a control's icon is looked for.
+	iconReach = 3
+)
+
+// hint adds something to tell a nameless element from its like.
+func (s *states) hint(n *dom.Node) {
+	if href := n.Attr("href"); len(href) > 1 && !strings.HasPrefix(href, "javascript:") {
+		s.value("url", href)
+		return
+	}
+	file, _, _ := strings.Cut(n.Attr("src"), "?")
+	if file != "" && !strings.HasPrefix(file, "data:") {
+		file = path.Base(file)
+	}
+	candidates := []string{
+		contentOf(n, reading{hiddenToo: true}, nil), n.Attr("data-testid"), n.Attr("data-test"), n.Attr("name"),
+		icon(n, iconReach), n.Attr("id"), file, firstClass(&n.State),
+	}
+	for _, candidate := range candidates {
+		if candidate = fold(candidate); candidate != "" && len(candidate) <= maxHint {
+			s.value("hint", candidate)
+			return
+		}
+	}
+}
+
+// icon returns the name of the icon that n shows, as icon sets write it.
+func icon(n *dom.Node, reach int) string {
+	best := firstOf(n.Attr("data-icon"), either(n.Tag == "svg", n.Attr("data-testid"), ""))
+	if best != "" {
+		return best
+	}
+	for class := range strings.FieldsSeq(n.Attr("class")) {
+		set, _, _ := strings.Cut(class, "-")
+		names := set == "fa" || set == "bi" || set == "mdi" || set == "lucide" || strings.Contains(class, "icon-")
+		if names && len(class) > len(best) && class != "fa-solid" && class != "fa-regular" {
+			best = class
+		}
+	}
+	for _, child := range n.Children {
+		if best == "" && reach > 0 {
+			best = icon(child, reach-1)
+		}
+	}
+	return best
+}
+
+func firstClass(s *dom.State) string {
+	class, _, _ := strings.Cut(strings.TrimSpace(s.Attr("class")), " ")
+	return class
+}

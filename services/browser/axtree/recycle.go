@@ -1,0 +1,263 @@
+package axtree
+
+import (
+	"slices"
+	"strings"
+	"unicode"
+
+	"github.com/pagesift/pagesift/services/browser/dom"
+)
+
+const (
+	// maxItemNodes is the size beyond which a subtree is a part of the page and not an item of a list.
+	maxItemNodes = 300
+	// neighbourReach is how many siblings on either side are looked at for look-alikes.
+	neighbourReach = 4
+)
+
+// rewrite is a surviving item whose text changed.
+type rewrite struct {
+	node          *dom.Node
+	before, after itemText
+	neighbours    []*dom.Node
+
+	// Of the words that set the item apart from its neighbours:
+	lost     float64 // the share that is gone, with each piece of text weighing the same
+	lostLead bool    // the first is gone
+	lostWord bool    // one that is not a number is gone
+	hadWord  bool
+}
+
+// recycledChildren returns the children of n that stayed in the page but now show another item.
+func recycledChildren(n *dom.Node) map[*dom.Node]bool {
+	rewrites, recycled := rewrittenItems(n)
+	if len(rewrites) == 0 {
+		return recycled
+	}
+	before, after := trimCommon(n.Former().Children, n.Children)
+	resized := slices.ContainsFunc(before, func(n *dom.Node) bool { return !n.IsText() && departed(n) }) ||
+		slices.ContainsFunc(after, func(n *dom.Node) bool { return !n.IsText() && n.Fresh })
+	was, is := map[string]bool{}, map[string]bool{}
+	for _, r := range rewrites {
+		was[r.before.whole()], is[r.after.whole()] = true, true
+	}
+	for _, gone := range before {
+		if !gone.IsText() && departed(gone) {
+			was[readItem(gone, true).whole()] = true
+		}
+	}
+	for _, added := range after {
+		if !added.IsText() && added.Fresh {
+			is[readItem(added, false).whole()] = true
+		}
+	}
+	for _, r := range rewrites {
+		r.weigh()
+		shifted := r.lost > 0 && (is[r.before.whole()] || was[r.after.whole()]) && (r.lostLead || r.lostWord)
+		if shifted || r.replaced() && r.standsAlone(len(rewrites) > 1, resized) {
+			recycled[r.node] = true
+		}
+	}
+	// Once a list is seen to reuse its nodes, a lesser change means the same: items can be much alike.
+	if len(recycled) > 0 {
+		for _, r := range rewrites {
+			if r.lostLead || r.lostWord && len(recycled) > 1 {
+				recycled[r.node] = true
+			}
+		}
+	}
+	return recycled
+}
+
+// rewrittenItems returns the items among n's children whose text changed, and those whose key says that they are
+// now another.
+func rewrittenItems(n *dom.Node) (rewrites []*rewrite, rekeyed map[*dom.Node]bool) {
+	for i, child := range n.Children {
+		if !child.Dirty || child.Fresh || child.IsText() || !mayBeItem(child) {
+			continue
+		}
+		r := &rewrite{node: child, neighbours: lookAlikes(n.Children, i)}
+		if len(r.neighbours) == 0 && !isItem(child.Tag, &child.State) {
+			continue
+		}
+		if r.before = readItem(child, true); r.before.tooLarge() {
+			continue
+		}
+		if rekeyed == nil {
+			rekeyed = map[*dom.Node]bool{}
+		}
+		r.after = readItem(child, false)
+		if key := keyOf(child.Former()); key != 0 && key != keyOf(&child.State) {
+			rekeyed[child] = true
+		}
+		if !r.after.tooLarge() && len(r.before.pieces) > 0 && !slices.Equal(r.before.pieces, r.after.pieces) {
+			rewrites = append(rewrites, r)
+		}
+	}
+	return rewrites, rekeyed
+}
+
+func mayBeItem(n *dom.Node) bool {
+	role := OwnRole(n)
+	if has(role, cellular|field|live|tabular|separate) || role == "heading" || role == "rowgroup" || role == "list" {
+		return false
+	}
+	return n.Is(dom.Block|dom.InlineBox|dom.Pointer|dom.Listens) || has(role, operable|item) || strings.Contains(n.Tag, "-")
+}
+
+// lookAlikes returns the nearest siblings that were built like the one at i, at most two.
+func lookAlikes(siblings []*dom.Node, i int) (alike []*dom.Node) {
+	n := siblings[i]
+	look, item := lookOf(n, true), isItem(n.Tag, &n.State)
+	consider := func(other *dom.Node) {
+		if len(alike) < 2 && other.Tag == n.Tag && (item || lookOf(other, true) == look) {
+			alike = append(alike, other)
+		}
+	}
+	for distance := 1; distance <= neighbourReach; distance++ {
+		for _, j := range [2]int{i - distance, i + distance} {
+			if j >= 0 && j < len(siblings) {
+				consider(siblings[j])
+			}
+		}
+	}
+	// The last but one of a list that shrinks has only departed neighbours.
+	if former := n.Parent.Former().Children; len(alike) == 0 && len(former) <= 2*neighbourReach {
+		for _, other := range former {
+			if departed(other) {
+				consider(other)
+			}
+		}
+	}
+	return alike
+}
+
+// weigh measures how much of what set the item apart is gone.
+func (r *rewrite) weigh() {
+	shared := r.sharedWords()
+	remains := map[string]bool{}
+	for _, piece := range slices.Concat(r.after.pieces, r.after.values) {
+		for _, word := range wordsOf(piece) {
+			remains[word] = true
+		}
+	}
+	pieces, position := 0, 0
+	for _, piece := range r.before.pieces {
+		total, lost := 0, 0
+		for _, word := range wordsOf(piece) {
+			position++
+			if shared(word, position-1) {
+				continue
+			}
+			gone := !remains[word]
+			r.lostLead = r.lostLead || gone && pieces == 0 && total == 0
+			r.hadWord = r.hadWord || !numeric(word)
+			r.lostWord = r.lostWord || gone && !numeric(word)
+			total, lost = total+1, lost+either(gone, 1, 0)
+		}
+		if total > 0 {
+			pieces++
+			r.lost += float64(lost) / float64(total)
+		}
+	}
+	r.lost /= float64(max(pieces, 1))
+}
+
+// sharedWords returns a test for the words that the neighbours have too. A number must also be in the same position.
+func (r *rewrite) sharedWords() func(word string, position int) bool {
+	var others [][]string
+	for _, neighbour := range r.neighbours {
+		if text := readItem(neighbour, true); len(text.pieces) > 0 && !slices.Equal(text.pieces, r.before.pieces) {
+			others = append(others, wordsOf(text.whole()))
+		}
+	}
+	return func(word string, position int) bool {
+		return len(others) > 0 && !slices.ContainsFunc(others, func(other []string) bool {
+			if numeric(word) {
+				return position >= len(other) || other[position] != word
+			}
+			return !slices.Contains(other, word)
+		})
+	}
+}
+
+// replaced reports whether most of the item's own text gave way to other text.
+func (r *rewrite) replaced() bool {
+	switch {
+	case r.hadWord && !r.lostWord:
+		return false // only numbers changed, such as a quantity and its price
+	case r.lostLead:
+		return r.lost >= 0.5
+	}
+	// With its first words intact, an item that grew or shrank was opened or closed.
+	return r.lost > 0.5 && r.lostWord && len(r.before.pieces) == len(r.after.pieces)
+}
+
+// standsAlone reports whether the node is enough of an item to count as recycled. A button among others, or a line
+// of text, changes its words for other reasons, and so needs its look-alikes to change with it.
+func (r *rewrite) standsAlone(together, resized bool) bool {
+	n := r.node
+	switch {
+	case isItem(n.Tag, &n.State), r.before.controls > 0 && !isControl(n, &n.State):
+		return true
+	case isControl(n, &n.State), n.Is(dom.Pointer | dom.Listens):
+		return together || resized && !r.hadWord
+	}
+	return together && len(r.neighbours) > 1
+}
+
+// itemText is what an item says, without the items nested in it.
+type itemText struct {
+	pieces   []string
+	values   []string // of its fields: text that moved into an editor is not gone
+	captions []string // of its buttons, which say what can be done and not what the item is
+	controls int
+	nodes    int
+}
+
+func (t itemText) tooLarge() bool { return t.nodes > maxItemNodes }
+func (t itemText) whole() string  { return strings.Join(t.pieces, "\n") }
+
+func readItem(n *dom.Node, former bool) itemText {
+	var text itemText
+	text.read(n, former, false)
+	if len(text.pieces) == 0 {
+		text.pieces = text.captions
+	}
+	return text
+}
+
+func (t *itemText) read(n *dom.Node, former, inButton bool) {
+	state := either(former, n.Former(), &n.State)
+	if t.nodes++; t.nodes > 1 && !n.IsText() && isItem(n.Tag, state) {
+		return
+	}
+	if !n.IsText() && isControl(n, state) {
+		t.controls++
+		inButton = inButton || n.Tag != "a" && t.nodes > 1
+	}
+	if label, _ := split(fold(labelOf(n, state)), maxNameShown); label != "" {
+		list := either(inButton, &t.captions, &t.pieces)
+		*list = append(*list, label)
+	}
+	if state.Value != "" {
+		t.values = append(t.values, state.Value)
+	}
+	if editable, _ := editability(n); editable || isFrame(n) {
+		return
+	}
+	for _, child := range state.Children {
+		if t.tooLarge() {
+			return
+		}
+		t.read(child, former, inButton)
+	}
+}
+
+func wordsOf(text string) []string {
+	return strings.FieldsFunc(text, func(r rune) bool { return !wordy(r) })
+}
+
+func numeric(word string) bool {
+	return !strings.ContainsFunc(word, func(r rune) bool { return !unicode.IsNumber(r) })
+}
