@@ -38,3 +38,9 @@ func Differences(before, after []*pb.Attribute) []Difference {
 	}
 	return differences
 }
+
+// SameLine reports whether two versions of an element differ in nothing that a snapshot shows.
+func SameLine(a, b *pb.Element) bool {
+	return a.GetRole() == b.GetRole() && a.GetName() == b.GetName() && Content(a) == Content(b) &&
+		Differences(a.GetStates(), b.GetStates()) == nil
+}

@@ -99,3 +99,21 @@ func Indent(depth int) string {
 	const deepest = "                                                                                "
 	return deepest[:min(2*depth, len(deepest))]
 }
+
+// Size returns the length of Line(e) without writing it, leaving escapes and cuts out of account.
+func Size(e *pb.Element) int {
+	size := len(e.GetRole()) + len(e.GetRef()) + len(" [ref=]")
+	if name := e.GetName(); name != "" {
+		size += len(name) + len(` ""`)
+	}
+	for _, state := range e.GetStates() {
+		size += len(state.GetName()) + len(" []")
+		if value := state.GetValue(); value != "" {
+			size += len(value) + len("=")
+		}
+	}
+	if content := Content(e); content != "" {
+		size += len(content) + len(": ")
+	}
+	return size
+}

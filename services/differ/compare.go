@@ -67,12 +67,12 @@ func (c *comparison) children(parent, oldParent int) {
 		c.markStayers(parent, oldParent)
 	}
 	// Removals come out where they stood: before whatever was put in the same gap.
-	removeUpToStayer := func() {
-		for ; old < oldEnd && !c.stays[old]; old = c.before.end[old] {
-			c.remove(old, parent)
+	removeUpToStayer := func(previous int) {
+		for ; old < oldEnd && !c.stays[old]; previous, old = old, c.before.end[old] {
+			c.remove(old, previous, parent)
 		}
 	}
-	removeUpToStayer()
+	removeUpToStayer(none)
 	previous := none
 	for i, end := c.after.inside(parent); i < end; previous, i = i, c.after.end[i] {
 		j := c.inBefore[i]
@@ -82,7 +82,7 @@ func (c *comparison) children(parent, oldParent int) {
 		}
 		if j != none && c.stays[j] {
 			old = c.before.end[j]
-			removeUpToStayer()
+			removeUpToStayer(j)
 		}
 	}
 }
@@ -124,13 +124,17 @@ func (c *comparison) report(i, j, previous int) {
 }
 
 // remove reports an old subtree, less the parts that live on elsewhere. It stood under place in the new tree.
-func (c *comparison) remove(root, place int) {
+func (c *comparison) remove(root, previous, place int) {
 	for j := root; j < c.before.end[root]; j++ {
 		if c.inAfter[j] != none {
 			j = c.before.end[j] - 1
 			continue
 		}
-		c.add(pb.ChangeType_CHANGE_TYPE_REMOVED, c.before.nodes[j].GetElement(), place).Parent = c.before.ref(c.before.parent[j])
+		change := c.add(pb.ChangeType_CHANGE_TYPE_REMOVED, c.before.nodes[j].GetElement(), place)
+		change.Parent = c.before.ref(c.before.parent[j])
+		if j == root {
+			change.After = c.before.ref(previous)
+		}
 	}
 }
 

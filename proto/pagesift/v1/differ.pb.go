@@ -477,6 +477,7 @@ type Change struct {
 	// The parent's ref, empty at the top.
 	Parent string `protobuf:"bytes,5,opt,name=parent,proto3" json:"parent,omitempty"`
 	// For an added or moved element, the ref of the sibling before it, empty if it is first.
+	// For the root of a removed subtree, the same in the old snapshot.
 	After string `protobuf:"bytes,6,opt,name=after,proto3" json:"after,omitempty"`
 	// The first words inside a moved or modified element that has no name or text of its own.
 	Summary       string `protobuf:"bytes,7,opt,name=summary,proto3" json:"summary,omitempty"`

@@ -393,8 +393,10 @@ type FilterRequest struct {
 	Page int32 `protobuf:"varint,9,opt,name=page,proto3" json:"page,omitempty"`
 	// A pattern to look for among all the changes and events, before any filter.
 	Until string `protobuf:"bytes,10,opt,name=until,proto3" json:"until,omitempty"`
-	// Write JSON lines instead of text.
-	JsonLines     bool `protobuf:"varint,11,opt,name=json_lines,json=jsonLines,proto3" json:"json_lines,omitempty"`
+	// Write JSON lines instead of text, without a budget.
+	JsonLines bool `protobuf:"varint,11,opt,name=json_lines,json=jsonLines,proto3" json:"json_lines,omitempty"`
+	// For a file: a read or result view gives a value or Markdown as it is, without a fence or a budget.
+	Verbatim      bool `protobuf:"varint,12,opt,name=verbatim,proto3" json:"verbatim,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -530,6 +532,13 @@ func (x *FilterRequest) GetUntil() string {
 func (x *FilterRequest) GetJsonLines() bool {
 	if x != nil {
 		return x.JsonLines
+	}
+	return false
+}
+
+func (x *FilterRequest) GetVerbatim() bool {
+	if x != nil {
+		return x.Verbatim
 	}
 	return false
 }
@@ -1265,7 +1274,7 @@ const file_pagesift_v1_filter_proto_rawDesc = "" +
 	"\x0fValidateRequest\x12.\n" +
 	"\aoptions\x18\x01 \x01(\v2\x14.pagesift.v1.OptionsR\aoptions\x12\x14\n" +
 	"\x05until\x18\x02 \x01(\tR\x05until\"\x12\n" +
-	"\x10ValidateResponse\"\xd8\x03\n" +
+	"\x10ValidateResponse\"\xf4\x03\n" +
 	"\rFilterRequest\x12*\n" +
 	"\x05range\x18\x01 \x01(\v2\x12.pagesift.v1.RangeH\x00R\x05range\x124\n" +
 	"\achanges\x18\x02 \x01(\v2\x18.pagesift.v1.ChangeFrameH\x00R\achanges\x12\x14\n" +
@@ -1279,7 +1288,8 @@ const file_pagesift_v1_filter_proto_rawDesc = "" +
 	"\x05until\x18\n" +
 	" \x01(\tR\x05until\x12\x1d\n" +
 	"\n" +
-	"json_lines\x18\v \x01(\bR\tjsonLinesB\b\n" +
+	"json_lines\x18\v \x01(\bR\tjsonLines\x12\x1a\n" +
+	"\bverbatim\x18\f \x01(\bR\bverbatimB\b\n" +
 	"\x06sourceB\x06\n" +
 	"\x04view\"\x0e\n" +
 	"\fSnapshotView\"U\n" +

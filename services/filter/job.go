@@ -1,0 +1,233 @@
+package filter
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"google.golang.org/grpc/codes"
+	"google.golang.org/grpc/status"
+
+	pb "github.com/pagesift/pagesift/proto/pagesift/v1"
+	"github.com/pagesift/pagesift/services/filter/document"
+	"github.com/pagesift/pagesift/services/filter/jq"
+	"github.com/pagesift/pagesift/services/filter/render"
+	"github.com/pagesift/pagesift/services/filter/sift"
+)
+
+// job is a request, checked and compiled.
+type job struct {
+	*pb.FilterRequest
+	plan    *sift.Plan
+	until   *sift.Pattern
+	finder  *render.Finder
+	reader  *render.Reader
+	pool    *jq.Pool
+	started time.Time
+	// awaited is the diff in which to look for `until`.
+	awaited *pb.ChangeFrame
+	// live is set in a Watch.
+	live bool
+}
+
+func (s *Service) newJob(request *pb.FilterRequest) (*job, error) {
+	j := &job{FilterRequest: request, pool: s.pool, started: time.Now()}
+	if err := j.compile(); err != nil {
+		return nil, invalid(err)
+	}
+	return j, nil
+}
+
+func (j *job) compile() (err error) {
+	_, isJSON := j.GetSource().(*pb.FilterRequest_Json)
+	if j.plan, err = sift.Compile(j.GetOptions(), isJSON); err != nil {
+		return err
+	}
+	switch {
+	case j.GetPage() < 0:
+		return fmt.Errorf("page is %d, but pages count from 1", j.GetPage())
+	case isJSON && (j.GetView() != nil || j.GetUntil() != ""):
+		return errors.New("a view or until applies to changes, not to JSON input")
+	case j.GetFind() != nil:
+		j.finder, err = render.NewFinder(j.GetFind())
+	case j.GetRead() != nil:
+		j.reader, err = render.NewReader(j.GetRead(), j.plan)
+	}
+	if err == nil && j.GetUntil() != "" {
+		j.until, err = sift.CompilePattern("until", j.GetUntil(), false, false)
+	}
+	return err
+}
+
+func (j *job) restarted() *job {
+	j.started = time.Now()
+	return j
+}
+
+// diffRequest asks the differ for no more than the view needs.
+func (j *job) diffRequest() *pb.DiffRequest {
+	request := &pb.DiffRequest{Source: &pb.DiffRequest_Range{Range: j.GetRange()}}
+	switch {
+	case j.reader != nil || j.GetResult() != nil:
+		request.ResultOnly = true
+	case j.GetView() != nil || j.plan.WholePage():
+		request.Whole = true
+	case j.plan.Mode != sift.Semantic:
+		request.Lines, request.ContextLines = true, j.plan.GetContextLines()
+	}
+	return request
+}
+
+// tool names the MCP tool that a hint should point to. Inline input and streams have none.
+func (j *job) tool(name string) string {
+	if j.GetRange() == nil {
+		return ""
+	}
+	return name
+}
+
+func (j *job) fromFrame(ctx context.Context, frame *pb.ChangeFrame) (*pb.Reply, error) {
+	reply := &pb.Reply{Snapshot: frame.GetHeader().GetRange().GetTo(), UntilMatched: j.untilMatches()}
+	kind := frame.GetHeader().GetOutcome().GetResultKind()
+	isList := kind == pb.ResultKind_RESULT_KIND_CONSOLE || kind == pb.ResultKind_RESULT_KIND_NETWORK
+	switch {
+	case j.finder != nil:
+		return j.page(reply, j.finder.Find(frame, j.tool("browser_find")))
+	case j.reader != nil && j.GetVerbatim():
+		reply.Text, _ = j.reader.Select(frame.GetResult())
+		return reply, nil
+	case j.reader != nil:
+		return j.page(reply, j.reader.Read(frame, j.tool("browser_read")))
+	case j.GetResult() != nil && !isList && j.GetVerbatim():
+		reply.Text, reply.Complete = frame.GetResult(), true
+		return reply, nil
+	case j.GetResult() != nil && !isList:
+		return j.page(reply, render.Result(frame))
+	}
+
+	if j.GetSnapshot() != nil && !frame.GetHeader().GetWhole() { // Inline changes are the whole page if the caller says so.
+		frame.Header = &pb.Header{After: frame.GetHeader().GetAfter(), Whole: true}
+	}
+	selection, err := j.plan.Select(ctx, j.pool, j.input(frame, isList))
+	if err != nil {
+		return nil, status.FromContextError(err).Err()
+	}
+	source := render.Source{Frame: frame, Plan: j.plan, Selection: selection, Live: j.live}
+	return j.finish(reply, source, func() *render.Draft {
+		switch {
+		case kind == pb.ResultKind_RESULT_KIND_CONSOLE:
+			return render.List(source, j.tool("browser_console_messages"))
+		case kind == pb.ResultKind_RESULT_KIND_NETWORK:
+			return render.List(source, j.tool("browser_network_requests"))
+		case j.GetSnapshot() != nil:
+			return render.Snapshot(source, j.tool("browser_snapshot"))
+		}
+		return render.Action(source, j.tool("browser_changes"))
+	})
+}
+
+func (j *job) input(frame *pb.ChangeFrame, isList bool) sift.Input {
+	header := frame.GetHeader()
+	in := sift.Input{
+		Page: header.GetAfter(), Lines: frame.GetLines(), Whole: header.GetWhole() && !isList,
+		Targets: header.GetOutcome().GetTargets(), List: isList,
+	}
+	switch {
+	case isList:
+		in.Records = document.Records(&pb.ChangeFrame{Events: frame.GetEvents()})
+	case j.GetSnapshot() == nil:
+		in.Records = document.Records(frame)
+	case j.plan.Narrows(): // The baseline stays, so the events will go out with a later reply.
+		in.Records = document.Records(&pb.ChangeFrame{Changes: frame.GetChanges()})
+	default:
+		in.Records = document.Records(&pb.ChangeFrame{Changes: frame.GetChanges(), Events: frame.GetEvents()})
+	}
+	return in
+}
+
+func (j *job) fromJSON(ctx context.Context, text string) (*pb.Reply, error) {
+	value, err := j.plan.ParseJSON(text)
+	if err != nil {
+		return nil, invalid(err)
+	}
+	selection, err := j.plan.SelectJSON(ctx, j.pool, value)
+	if err != nil {
+		return nil, status.FromContextError(err).Err()
+	}
+	source := render.Source{Plan: j.plan, Selection: selection}
+	return j.finish(&pb.Reply{}, source, func() *render.Draft { return render.Values(source) })
+}
+
+// finish fills in a reply's figures and text.
+func (j *job) finish(reply *pb.Reply, source render.Source, draft func() *render.Draft) (*pb.Reply, error) {
+	s := source.Selection
+	// Only inline input can be refused for overload. After an action the reply must go out, if need be without jq.
+	if errors.Is(s.JqError, jq.ErrBusy) && j.GetRange() == nil && !j.live {
+		return nil, status.Error(codes.ResourceExhausted, s.JqError.Error())
+	}
+	reply.Total, reply.Matched, reply.JqExitStatus = int32(s.Total), int32(s.Matched), s.JqExitStatus
+	if s.JqError != nil {
+		reply.JqError = s.JqError.Error()
+	}
+	j.measure(reply, source)
+	if j.GetJsonLines() {
+		reply.Text, reply.Complete = render.JSONLines(source), !j.plan.Narrows()
+		return reply, nil
+	}
+	d := draft()
+	if j.plan.GetFilterStats() {
+		d.Say(statsLine(reply))
+	}
+	reply, err := j.page(reply, d)
+	if err == nil && j.plan.Narrows() {
+		reply.Complete = false
+	}
+	return reply, err
+}
+
+func (j *job) page(reply *pb.Reply, draft *render.Draft) (*pb.Reply, error) {
+	var err error
+	if reply.Text, reply.Complete, err = draft.Page(int(j.GetPage()), j.plan.Tokens); err != nil {
+		return nil, invalid(err)
+	}
+	return reply, nil
+}
+
+func (j *job) untilMatches() bool {
+	if j.until == nil {
+		return false
+	}
+	return j.until.MatchesAny(document.Records(j.awaited)) ||
+		slices.ContainsFunc(j.awaited.GetHeader().GetAfter().GetBlockers(), j.until.Match) ||
+		slices.ContainsFunc(j.awaited.GetEvents(), func(event *pb.Event) bool {
+			return event.GetNotice() != "" && j.until.Match(event.GetNotice())
+		})
+}
+
+// mustTell reports whether a diff holds something that is shown whatever the filter.
+func (j *job) mustTell(frame *pb.ChangeFrame) bool {
+	if j.GetJsonLines() && j.plan.Narrows() {
+		return false
+	}
+	header := frame.GetHeader()
+	return header.GetWhole() || header.GetBefore().GetUrl() != header.GetAfter().GetUrl() ||
+		len(header.GetAfter().GetBlockers()) > 0 && !slices.Equal(header.GetBefore().GetBlockers(), header.GetAfter().GetBlockers()) ||
+		slices.ContainsFunc(frame.GetEvents(), func(event *pb.Event) bool { return event.GetNotice() != "" })
+}
+
+// checkInline refuses changes that no differ would have sent.
+func checkInline(frame *pb.ChangeFrame) error {
+	for i, change := range frame.GetChanges() {
+		switch kind := change.GetType(); {
+		case change.GetElement() == nil:
+			return fmt.Errorf("change %d has no element", i)
+		case kind < pb.ChangeType_CHANGE_TYPE_ADDED || kind > pb.ChangeType_CHANGE_TYPE_TRANSIENT:
+			return fmt.Errorf("change %d has no type, such as CHANGE_TYPE_ADDED", i)
+		case kind == pb.ChangeType_CHANGE_TYPE_MODIFIED && change.GetBefore() == nil:
+			return fmt.Errorf("change %d is modified, but has no `before`", i)
+		}
+	}
+	return nil
+}

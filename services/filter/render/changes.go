@@ -1,0 +1,316 @@
+package render
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/pagesift/pagesift/internal/snapshot"
+	pb "github.com/pagesift/pagesift/proto/pagesift/v1"
+	"github.com/pagesift/pagesift/services/filter/budget"
+	"github.com/pagesift/pagesift/services/filter/sift"
+)
+
+const (
+	added    = pb.ChangeType_CHANGE_TYPE_ADDED
+	removed  = pb.ChangeType_CHANGE_TYPE_REMOVED
+	modified = pb.ChangeType_CHANGE_TYPE_MODIFIED
+	moved    = pb.ChangeType_CHANGE_TYPE_MOVED
+
+	// bulkLines is how many lines of like changes make them the bulk of a reply.
+	bulkLines = 20
+)
+
+// entry is a change with the changes nested in it, such as an added subtree.
+type entry struct {
+	hits   []sift.Hit
+	depths []int
+	place  place
+	rank   budget.Rank
+}
+
+func (e *entry) change() *pb.Change { return e.hits[0].Change }
+
+// diffWriter writes the changes to elements.
+type diffWriter struct {
+	*writer
+	places
+	// Under a filter the reader asked for these very records, so none is folded into another.
+	asked bool
+	// group is the row that names the place of the entries being written, or 0.
+	group int
+}
+
+// elements writes the hits that are changes to the page's elements.
+func (w *writer) elements(hits []sift.Hit) {
+	isOther := func(hit sift.Hit) bool {
+		return hit.Change == nil || hit.Change.GetType() == pb.ChangeType_CHANGE_TYPE_TRANSIENT
+	}
+	for len(hits) > 0 && isOther(hits[0]) {
+		hits = hits[1:]
+	}
+	if first := slices.IndexFunc(hits, isOther); first >= 0 {
+		hits = slices.DeleteFunc(slices.Clone(hits), isOther)
+	}
+	w.layout.Rows = slices.Grow(w.layout.Rows, len(hits)+2)
+	d := diffWriter{writer: w, places: places{frame: w.Frame}, asked: w.Plan.Narrows()}
+	entries := d.entriesOf(hits)
+	if w.header.GetWhole() && !d.asked {
+		w.layout.Overview = overview(w.Plan.Tokens)
+	} else {
+		d.rank(entries)
+		if before := w.header.GetBefore(); before != nil && before.GetUrl() != w.header.GetAfter().GetUrl() && !d.asked {
+			w.layout.Overview = overview(w.Plan.Tokens) // An app went to another of its pages.
+		}
+	}
+	for len(entries) > 0 {
+		n := 1
+		for n < len(entries) && entries[n].place == entries[0].place {
+			n++
+		}
+		d.writeGroup(entries[:n])
+		entries = entries[n:]
+	}
+}
+
+func (d *diffWriter) entriesOf(hits []sift.Hit) []entry {
+	var entries []entry
+	var path []string // the refs from the current entry's root to the last hit that can have children
+	depths, start := make([]int, len(hits)), 0
+	for n, hit := range hits {
+		change := hit.Change
+		if n > 0 && nests(hits[start].Change.GetType(), change.GetType()) {
+			for len(path) > 0 && path[len(path)-1] != change.GetParent() {
+				path = path[:len(path)-1]
+			}
+		} else {
+			path = path[:0]
+		}
+		if depths[n] = len(path); depths[n] == 0 {
+			start = n
+			entries = append(entries, entry{place: d.placeFor(change)})
+		}
+		if change.GetType() != moved {
+			path = append(path, change.GetElement().GetRef())
+		}
+		last := &entries[len(entries)-1]
+		last.hits, last.depths = hits[start:n+1], depths[start:n+1]
+	}
+	return entries
+}
+
+func nests(outer, inner pb.ChangeType) bool {
+	return outer == added && (inner == added || inner == moved) || outer == removed && inner == removed
+}
+
+func (d *diffWriter) placeFor(change *pb.Change) place {
+	e := change.GetElement()
+	isCell := e.GetRole() == "cell" || e.GetRole() == "gridcell"
+	switch {
+	case change.GetType() == moved:
+	case placesItself(e.GetRole()):
+		return place{}
+	case change.GetType() == modified && (e.GetName() != "" && !isCell || d.isSoleTarget(e)):
+		return place{}
+	}
+	return d.placeOf(change.GetParent())
+}
+
+func (d *diffWriter) isSoleTarget(e *pb.Element) bool {
+	targets := d.header.GetOutcome().GetTargets()
+	return len(targets) == 1 && targets[0] == e.GetRef() && !d.asked && !d.Live
+}
+
+// rank tells small changes from bulk: a change is bulk if it and others like it take many lines.
+func (d *diffWriter) rank(entries []entry) {
+	type likeness struct {
+		kind             pb.ChangeType
+		role, parentRole string
+	}
+	likenessOf := func(e *entry) likeness {
+		like := likeness{kind: e.change().GetType(), role: e.change().GetElement().GetRole()}
+		if parent := d.node(e.change().GetParent()); parent != nil {
+			like.parentRole = parent.element.GetRole()
+		}
+		return like
+	}
+	lines := map[likeness]int{}
+	for i := range entries {
+		if e := &entries[i]; e.change().GetType() == removed && !d.asked {
+			lines[likenessOf(e)]++
+		} else {
+			lines[likenessOf(e)] += len(e.hits)
+		}
+	}
+	for i := range entries {
+		if lines[likenessOf(&entries[i])] <= bulkLines {
+			entries[i].rank = budget.Small
+		}
+	}
+}
+
+// writeGroup writes entries that share a place, and says the place once.
+func (d *diffWriter) writeGroup(entries []entry) {
+	folds := func(e entry) bool { return e.change().GetType() == removed && !d.asked }
+	d.group = 0
+	oneLine := len(entries) == 1 || len(entries) <= labelsPerLine && !slices.ContainsFunc(entries, func(e entry) bool { return !folds(e) })
+	if label := entries[0].place.label; label != "" && !oneLine {
+		d.group = d.layout.Add(budget.Row{Text: "in " + label + ":", Scaffold: true})
+	}
+	var previous *pb.Change
+	for n := 0; n < len(entries); n++ {
+		if folds(entries[n]) {
+			start := n
+			for n+1 < len(entries) && folds(entries[n+1]) {
+				n++
+			}
+			d.writeRemovals(entries[start : n+1])
+		} else {
+			d.writeEntry(&entries[n], previous)
+		}
+		previous = entries[n].change()
+	}
+}
+
+func (d *diffWriter) indent() string {
+	if d.group != 0 {
+		return " " // One space costs no token, where two cost one.
+	}
+	return ""
+}
+
+func (d *diffWriter) writeEntry(e *entry, previous *pb.Change) {
+	path := make([]int, 0, 16) // the rows of the hit's ancestors
+	rank := e.rank
+	for n, hit := range e.hits {
+		element := hit.Change.GetElement()
+		path = path[:e.depths[n]]
+		row := budget.Row{Element: element, Parent: d.group, Depth: len(path), Rank: rank}
+		if len(path) > 0 {
+			row.Parent = path[len(path)-1]
+		}
+		if isUrgent(element) && hit.Change.GetType() != removed ||
+			len(path) > 0 && d.layout.Rows[row.Parent-1].Rank == budget.Urgent && isUrgent(d.layout.Rows[row.Parent-1].Element) {
+			row.Rank = budget.Urgent
+		}
+		var where, summary string
+		if n == 0 {
+			where = d.where(e, previous)
+		} else if hit.Change.GetType() == moved {
+			where = " moved here"
+		}
+		childless := n+1 == len(e.hits) || e.depths[n+1] <= e.depths[n]
+		if childless && (d.asked || hit.Change.GetType() != added) {
+			summary = d.summaryOf(hit.Change)
+		}
+		row.Text = d.sign(hit.Change.GetType(), n == 0)
+		if hit.Context || d.group != 0 {
+			row.Text = d.indent() + markOf(hit) + row.Text
+		}
+		if row.Lazy = hit.Change.GetType() == added && where == "" && summary == ""; !row.Lazy {
+			row.Text = string(d.appendChange([]byte(row.Text), hit.Change, where, summary))
+		}
+		path = append(path, d.layout.Add(row))
+	}
+}
+
+func (d *diffWriter) sign(kind pb.ChangeType, root bool) string {
+	switch {
+	case d.header.GetWhole() || kind == removed:
+		return "- "
+	case kind == moved:
+		return "> "
+	case kind != added:
+		return "~ "
+	case root:
+		return "+ "
+	}
+	return ""
+}
+
+// where says where an entry stands, as far as the lines above it have not.
+func (d *diffWriter) where(e *entry, previous *pb.Change) string {
+	change := e.change()
+	var where string
+	switch {
+	case change.GetType() == moved:
+		where = " moved" + position(change)
+		if change.GetAfter() == "" && change.GetParent() != e.place.ref {
+			return where + " in " + safe(change.GetParent())
+		}
+	case change.GetType() != added || d.asked || d.header.GetWhole() || placesItself(change.GetElement().GetRole()):
+	case previous != nil && previous.GetParent() == change.GetParent() && follows(change, previous):
+	case change.GetAfter() != "" || change.GetParent() == e.place.ref:
+		where = position(change)
+	}
+	if d.group == 0 && e.place.label != "" {
+		where += " in " + e.place.label
+	}
+	return where
+}
+
+// follows reports whether an element was added next to the previous change, or in its place.
+func follows(change, previous *pb.Change) bool {
+	return previous.GetType() == removed || previous.GetElement().GetRef() == change.GetAfter()
+}
+
+func position(change *pb.Change) string {
+	if change.GetAfter() == "" {
+		return " first"
+	}
+	return " after " + safe(change.GetAfter())
+}
+
+// labelsPerLine is how many removed elements share a line. More than that, side by side, are given as a range.
+const labelsPerLine = 4
+
+func (d *diffWriter) writeRemovals(entries []entry) {
+	chars := placeChars
+	if len(entries) == 1 {
+		chars = 2 * placeChars
+	}
+	var labels []string
+	var role string // of the last label on the line, which the next one need not repeat
+	name := func(e *entry) string {
+		element := e.change().GetElement()
+		words := wordsOf(element)
+		if words == "" {
+			words = d.summaryOf(e.change())
+		}
+		if element.GetRole() == role && words != "" {
+			return snapshot.Quote(cutAtWord(words, chars))
+		}
+		role = element.GetRole()
+		return label(role, words, chars)
+	}
+	var where string
+	if d.group == 0 && entries[0].place.label != "" {
+		where = " in " + entries[0].place.label
+	}
+	rank := entries[0].rank
+	flush := func(rank budget.Rank) {
+		if len(labels) > 0 {
+			d.layout.Add(budget.Row{Text: d.indent() + "- " + strings.Join(labels, ", ") + where, Parent: d.group, Rank: rank})
+		}
+		labels, role = labels[:0], ""
+	}
+	for len(entries) > 0 {
+		n := 1
+		for n < len(entries) && entries[n].change().GetAfter() == entries[n-1].change().GetElement().GetRef() {
+			n++
+		}
+		if n > labelsPerLine {
+			flush(rank)
+			labels = append(labels, fmt.Sprintf("%d elements, from %s to %s", n, name(&entries[0]), name(&entries[n-1])))
+			flush(budget.Small)
+		} else {
+			for i := range n {
+				if labels = append(labels, name(&entries[i])); len(labels) == labelsPerLine {
+					flush(rank)
+				}
+			}
+		}
+		entries = entries[n:]
+	}
+	flush(rank)
+}

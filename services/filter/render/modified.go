@@ -1,0 +1,203 @@
+package render
+
+import (
+	"slices"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/pagesift/pagesift/internal/snapshot"
+	pb "github.com/pagesift/pagesift/proto/pagesift/v1"
+)
+
+// oldChars bounds what a line repeats of a text that is gone.
+const oldChars = 120
+
+// appendChange writes a change's line after its sign.
+func (d *diffWriter) appendChange(dst []byte, change *pb.Change, where, summary string) []byte {
+	now, before := change.GetElement(), change.GetBefore()
+	content, ref := snapshot.Content(now), now.GetRef()
+	head := now
+	switch change.GetType() {
+	case removed:
+		ref = ""
+	case modified:
+		// The reader has just used the ref of the action's target.
+		known := d.isSoleTarget(now) && now.GetName() == before.GetName() && now.GetRole() == before.GetRole()
+		if known || !now.GetActionable() && !d.asked {
+			ref = ""
+		}
+		if !d.asked {
+			head = &pb.Element{Role: now.GetRole(), Name: now.GetName(), States: newStates(before, now)}
+		}
+	default:
+	}
+	rewritten := before != nil && snapshot.Content(before) != content
+	if change.GetType() != added && !rewritten && !d.asked {
+		// Text that did not change serves only to tell which element this is.
+		if content = cutAtWord(content, 2*placeChars); now.GetName() != "" {
+			content = ""
+		}
+	}
+	dst = append(snapshot.AppendRef(snapshot.AppendHead(dst, head), ref), where...)
+	switch {
+	case rewritten && content == "":
+		dst = append(dst, `: ""`...)
+	case content == "" && summary != "":
+		dst = snapshot.AppendContent(dst, strings.TrimSuffix(cutAtWord(summary, 2*placeChars), snapshot.Ellipsis)+snapshot.Ellipsis)
+	default:
+		dst = snapshot.AppendContent(dst, content)
+	}
+	switch {
+	case before == nil:
+		return dst
+	case snapshot.SameLine(before, now):
+		return appendAttributeChanges(dst, before, now)
+	}
+	return append(appendOld(append(dst, " (was"...), before, now), ')')
+}
+
+func newStates(before, now *pb.Element) (states []*pb.Attribute) {
+	for _, difference := range snapshot.Differences(before.GetStates(), now.GetStates()) {
+		if difference.After != nil {
+			states = append(states, difference.After)
+		}
+	}
+	return states
+}
+
+// appendOld writes the parts of the old line that differ, in the order and notation of a line.
+func appendOld(dst []byte, before, now *pb.Element) []byte {
+	start := len(dst)
+	if before.GetRole() != now.GetRole() {
+		dst = snapshot.AppendText(append(dst, ' '), before.GetRole())
+	}
+	if before.GetName() != now.GetName() {
+		dst = append(append(dst, ' '), snapshot.Quote(differing(before.GetName(), now.GetName()))...)
+	}
+	for _, state := range snapshot.Differences(before.GetStates(), now.GetStates()) {
+		if state.Before == nil {
+			dst = snapshot.AppendState(append(dst, " not "...), &pb.Attribute{Name: state.Name})
+		} else {
+			dst = snapshot.AppendState(append(dst, ' '), state.Before)
+		}
+	}
+	old := snapshot.Content(before)
+	if old == snapshot.Content(now) {
+		return dst
+	}
+	if len(dst) > start {
+		dst = append(dst, ':')
+	}
+	if old == "" {
+		return append(dst, ` ""`...)
+	}
+	return append(dst, snapshot.AppendContent(nil, differing(old, snapshot.Content(now)))[len(":"):]...)
+}
+
+// differing trims old to the words that now does not share at its start or end. An ellipsis stands for the rest.
+func differing(old, now string) string {
+	const worthTrimming = 5 // bytes; an ellipsis costs about as much
+	start, end := 0, len(old)
+	for start < min(len(old), len(now)) && old[start] == now[start] {
+		start++
+	}
+	for end > start && len(now)-(len(old)-end) > start && old[end-1] == now[len(now)-(len(old)-end)-1] {
+		end--
+	}
+	start, end = wordStart(old, start), wordEnd(old, end)
+	if strings.TrimSpace(old[start:end]) == "" { // Words were only put in: show their neighbours.
+		start, end = wordStart(old, max(start-1, 0)), wordEnd(old, min(end+1, len(old)))
+	}
+	if start < worthTrimming {
+		start = 0
+	}
+	if len(old)-end < worthTrimming {
+		end = len(old)
+	}
+	text := cutAtWord(old[start:end], oldChars)
+	if start > 0 {
+		text = snapshot.Ellipsis + text
+	}
+	if end < len(old) && !strings.HasSuffix(text, snapshot.Ellipsis) {
+		text += snapshot.Ellipsis
+	}
+	return text
+}
+
+// longestWord stops the search for a word's edge in scripts that have no spaces.
+const longestWord = 24
+
+func wordStart(text string, i int) int {
+	for i > 0 && i < len(text) && !utf8.RuneStart(text[i]) {
+		i--
+	}
+	for from := i; i > 0 && from-i < longestWord; {
+		r, size := utf8.DecodeLastRuneInString(text[:i])
+		if unicode.IsSpace(r) {
+			break
+		}
+		i -= size
+	}
+	return i
+}
+
+func wordEnd(text string, i int) int {
+	for i < len(text) && !utf8.RuneStart(text[i]) {
+		i++
+	}
+	for from := i; i < len(text) && i-from < longestWord; {
+		r, size := utf8.DecodeRuneInString(text[i:])
+		if unicode.IsSpace(r) {
+			break
+		}
+		i += size
+	}
+	return i
+}
+
+// appendAttributeChanges writes a change that the snapshot does not show: ` (class +"open" -"shut", data-n="2" was "1")`.
+func appendAttributeChanges(dst []byte, before, now *pb.Element) []byte {
+	var parts []string
+	quote := func(value string) string { return snapshot.Quote(snapshot.Cut(value, oldChars)) }
+	for _, attribute := range snapshot.Differences(before.GetAttributes(), now.GetAttributes()) {
+		name, old, value := safe(attribute.Name), attribute.Before.GetValue(), attribute.After.GetValue()
+		gained, lost := onlyIn(value, old), onlyIn(old, value)
+		switch {
+		case name == "class" && gained+lost != "":
+			if gained != "" {
+				name += " +" + quote(gained)
+			}
+			if lost != "" {
+				name += " -" + quote(lost)
+			}
+			parts = append(parts, name)
+		case attribute.After == nil:
+			parts = append(parts, "no "+name+", was "+quote(old))
+		case attribute.Before == nil:
+			parts = append(parts, "new "+name+"="+quote(value))
+		default:
+			parts = append(parts, name+"="+quote(value)+", was "+quote(old))
+		}
+	}
+	switch {
+	case before.GetActionable() != now.GetActionable() && now.GetActionable():
+		parts = append(parts, "now actionable")
+	case before.GetActionable() != now.GetActionable():
+		parts = append(parts, "no longer actionable")
+	}
+	if before.GetTag() != now.GetTag() {
+		parts = append(parts, "tag="+quote(now.GetTag())+", was "+quote(before.GetTag()))
+	}
+	return append(dst, " ("+strings.Join(parts, "; ")+")"...)
+}
+
+// onlyIn returns the classes of one list that the other lacks.
+func onlyIn(classes, others string) string {
+	known := strings.Fields(others)
+	slices.Sort(known)
+	return strings.Join(slices.DeleteFunc(strings.Fields(classes), func(class string) bool {
+		_, found := slices.BinarySearch(known, class)
+		return found
+	}), " ")
+}
