@@ -11,6 +11,7 @@ import (
 	"time"
 	"unicode"
 
+	"go.opentelemetry.io/otel"
 	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/status"
 
@@ -86,6 +87,8 @@ func (s *Session) call(ctx context.Context, name string, given args, queued func
 	if ctx.Err() != nil {
 		return failure(ctx.Err())
 	}
+	ctx, span := otel.Tracer("gateway").Start(ctx, "tools/call "+name)
+	defer span.End()
 	c := &call{Session: s, started: time.Now()}
 	defer func() {
 		if fault := recover(); fault != nil {

@@ -34,8 +34,7 @@ const (
 
 // What holds for all tools is said once, in these two descriptions.
 const navigateAbout = `Open a URL and return the page. Every other action returns only what it changed (+ added, - removed, ~ modified), ` +
-	`so no snapshot is needed after it. A target is a ref (e23), a CSS selector, or role "name". On any action, ` +
-	`filter narrows the reply (see browser_configure_snapshots) and until is a regex that a change must match before the reply is sent.`
+	`so no snapshot is needed after it. On any action, filter narrows the reply: see browser_configure_snapshots.`
 
 const configureAbout = `Set the session's reply options, also accepted in any tool's filter. "", [] or 0 clears one. jq's input: ` +
 	`{url,title,changes:[{type:"added|removed|modified|moved|transient",changed:[field],parent,before,` +
@@ -44,7 +43,7 @@ const configureAbout = `Set the session's reply options, also accepted in any to
 	`.changes[]|select(.type=="added" and .element.role=="button") or .elements[]|select(.role=="link")|{text,href:.attributes.href}`
 
 // Parameters that several tools share.
-func target() param   { return text("target", "").or("ref") }
+func target() param   { return text("target", `Ref, CSS selector or role "name"`).or("ref") }
 func element() param  { return text("element", "") } // Playwright MCP's label for a target, which needs none
 func filename() param { return text("filename", "Save to this file") }
 func page() param     { return count("page", "") }
@@ -59,7 +58,7 @@ func allTools() []tool {
 	tools := slices.Concat(actionTools(), viewTools(), optionalTools())
 	for i := range tools {
 		if tools[i].kind == action {
-			tools[i].params = append(tools[i].params, filterParam(), text("until", ""))
+			tools[i].params = append(tools[i].params, filterParam(), text("until", "Regex: reply once a change matches"))
 		}
 	}
 	return tools

@@ -1,0 +1,24 @@
+# Two images from one binary: "browser" has Chromium, and "pagesift" runs the differ, the filter or the gateway.
+FROM golang:1.26-trixie AS build
+WORKDIR /src
+ENV CGO_ENABLED=0 GOWORK=off
+COPY go.mod go.sum ./
+RUN go mod download
+COPY . .
+RUN go build -trimpath -ldflags="-s -w" -o /out/pagesift ./cmd/pagesift
+
+FROM debian:trixie-slim AS browser
+RUN apt-get update \
+    && apt-get install -y --no-install-recommends ca-certificates chromium fonts-liberation fonts-noto-cjk fonts-noto-color-emoji \
+    && rm -rf /var/lib/apt/lists/*
+COPY --from=build /out/pagesift /usr/local/bin/pagesift
+ENV HOME=/tmp
+USER 65532:65532
+WORKDIR /tmp
+ENTRYPOINT ["pagesift"]
+
+FROM gcr.io/distroless/static-debian13:nonroot AS pagesift
+COPY --from=build /out/pagesift /usr/local/bin/pagesift
+USER 65532:65532
+WORKDIR /tmp
+ENTRYPOINT ["pagesift"]

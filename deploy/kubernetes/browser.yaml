@@ -1,0 +1,57 @@
+# The service is headless, so that callers see every instance and send each session to its own.
+# Chromium's sandbox needs privileges that the container drops.
+apiVersion: v1
+kind: Service
+metadata:
+  name: pagesift-browser
+spec:
+  clusterIP: None
+  selector: {app.kubernetes.io/name: pagesift-browser}
+  ports:
+    - {name: grpc, port: 50051}
+---
+apiVersion: apps/v1
+kind: Deployment
+metadata:
+  name: pagesift-browser
+spec:
+  replicas: 2
+  selector:
+    matchLabels: {app.kubernetes.io/name: pagesift-browser}
+  template:
+    metadata:
+      labels: {app.kubernetes.io/name: pagesift-browser}
+    spec:
+      automountServiceAccountToken: false
+      enableServiceLinks: false
+      shareProcessNamespace: true # so that Chromium's orphans are reaped
+      securityContext:
+        runAsNonRoot: true
+        seccompProfile: {type: RuntimeDefault}
+      containers:
+        - name: browser
+          image: pagesift-browser:local
+          args: [serve, browser, --listen, "0.0.0.0:50051", --headless, --no-sandbox]
+          envFrom:
+            - secretRef: {name: pagesift}
+          ports:
+            - {name: grpc, containerPort: 50051}
+          readinessProbe:
+            grpc: {port: 50051}
+            periodSeconds: 2
+          livenessProbe:
+            grpc: {port: 50051}
+            timeoutSeconds: 5
+          resources:
+            requests: {cpu: "1", memory: 1Gi}
+            limits: {memory: 4Gi}
+          securityContext:
+            allowPrivilegeEscalation: false
+            readOnlyRootFilesystem: true
+            capabilities: {drop: [ALL]}
+          volumeMounts:
+            - {name: tmp, mountPath: /tmp}
+            - {name: shm, mountPath: /dev/shm}
+      volumes:
+        - {name: tmp, emptyDir: {}}
+        - {name: shm, emptyDir: {medium: Memory, sizeLimit: 1Gi}}
