@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/pagesift/pagesift/internal/snapshot"
 	pb "github.com/pagesift/pagesift/proto/pagesift/v1"
 	"github.com/pagesift/pagesift/services/browser/dom"
 )
@@ -12,8 +13,8 @@ const (
 	// maxAttribute and maxAttributes bound one attribute and all of an element's. Data URLs run to megabytes.
 	maxAttribute  = 16 << 10
 	maxAttributes = 128 << 10
-	// lineOverhead is about what a line's dash, indent, quotes and brackets take.
-	lineOverhead = 16
+	// lineOverhead is about what a line's indent, dash and end take.
+	lineOverhead = 8
 )
 
 // publisher turns drafts into Nodes, and gives refs to new lines in page order.
@@ -86,11 +87,8 @@ func reuse(last *Node, element *pb.Element, children []*Node) *Node {
 		return last
 	}
 	node := &Node{Element: element, Children: children}
-	if e := element; e != nil {
-		node.Bytes = lineOverhead + len(e.Ref) + len(e.Role) + len(e.Name) + len(e.Text) + len(e.Value)
-		for _, state := range e.States {
-			node.Bytes += len(state.Name) + len(state.Value) + len(" []")
-		}
+	if element != nil {
+		node.Bytes = lineOverhead + snapshot.Size(element)
 	}
 	for _, child := range children {
 		node.Bytes += child.Bytes
