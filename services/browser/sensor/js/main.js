@@ -1,0 +1,129 @@
+// What the browser service calls. The sensor lives in a world of its own, which the page's scripts cannot reach.
+
+import { onHook } from './channel.js';
+import { focusField, focusedElement, selectOptions } from './fields.js';
+import { addShadowRoot, isBehind, nearestRecord, records, roots, takePatch } from './mirror.js';
+import { isConnected } from './natives.js';
+import { elementAt, elementOf, findSpot, guardPress, releaseGuard, scroll } from './pointer.js';
+import { supplySheet, wantedSheets } from './rules.js';
+import { armSettling, nextFrame, nextMutation, settle, takeAnimated } from './settle.js';
+import { takeTransients } from './transients.js';
+
+/** @typedef {import('./facts.js').Mirrored} Mirrored */
+
+let downloads = 0, declarative = false;
+
+/** @type {any} */ (globalThis).navigation?.addEventListener('navigate', (/** @type {any} */ event) => {
+  if (event.downloadRequest !== null) downloads++;
+});
+onHook('declarative', () => {
+  declarative = true;
+});
+
+/**
+ * A line of JSON, and then the patch.
+ * @param {number} stamp
+ * @param {object} more
+ */
+function collect(stamp, more) {
+  const patch = takePatch(takeAnimated());
+  const facts = {
+    ...more,
+    title: document.title,
+    focus: nearestRecord(focusedElement())?.id,
+    transients: takeTransients(stamp),
+    sheets: [...wantedSheets],
+    declarative,
+  };
+  declarative = false;
+  return `${JSON.stringify(facts)}\n${patch}`;
+}
+
+/** @param {boolean} [guarded] A press is coming that is meant for another frame. */
+function arm(guarded) {
+  downloads = 0;
+  armSettling();
+  if (guarded) guardPress(undefined);
+  else releaseGuard();
+}
+
+/**
+ * Makes a method that starts an action on an element, provided that Go's view of the page is up to date.
+ * @template {any[]} A
+ * @param {(record: Mirrored, centre: boolean, ...rest: A) => object} prepare
+ * @returns {(id: number, options: {fresh: boolean, centre: boolean}, ...rest: A) => object}
+ */
+const onTarget = (prepare) => (id, { fresh, centre }, ...rest) => {
+  const record = records.get(id);
+  if ((!fresh && isBehind()) || !record || !isConnected(record.node)) return { problem: 'behind' };
+  arm();
+  return prepare(record, centre, ...rest);
+};
+
+/** @type {any} */ (globalThis).sensor = {
+  arm,
+  scroll: (/** @type {number} */ id, /** @type {string} */ direction, /** @type {number} */ pixels) => scroll(records.get(id), direction, pixels),
+  document: () => document,
+  frameAt: (/** @type {number} */ x, /** @type {number} */ y) => !!elementAt(x, y)?.matches('iframe, frame, object, embed'),
+  nextFrame,
+  addShadowRoot,
+  supplySheet,
+  focusField: onTarget(focusField),
+  selectOptions: onTarget(selectOptions),
+  aim: onTarget((record, centre, /** @type {boolean} */ guarded) => {
+    const spot = findSpot(record, centre);
+    if (guarded && !('problem' in spot)) guardPress(record);
+    return spot;
+  }),
+
+  /** @type {(stamp: number, frame: boolean, limit: number) => Promise<string>} */
+  async settle(stamp, frame, limit) {
+    const landed = releaseGuard();
+    const outcome = await settle(frame, limit);
+    return outcome ? collect(stamp, { ...outcome, landed, downloads }) : '';
+  },
+
+  /** @param {number} limit */
+  nextMutation: (limit) => nextMutation(isBehind(), limit),
+  /** @param {number} id */
+  element: (id) => elementOf(/** @type {Mirrored} */ (records.get(id))),
+  /** @param {number} id */
+  reveal(id) {
+    const record = records.get(id);
+    if (record) /** @type {any} */ (Element.prototype).scrollIntoViewIfNeeded.call(elementOf(record));
+  },
+  /** @param {Node} node */
+  idOf: (node) => nearestRecord(node)?.node === node ? nearestRecord(node)?.id : 0,
+  viewport: () => ({ width: innerWidth, height: innerHeight, ratio: devicePixelRatio }),
+
+  /**
+   * The elements that match, in any shadow root too, or null if the selector is not valid.
+   * @param {string} selector
+   */
+  query(selector) {
+    try {
+      return [...new Set([...roots].flatMap((root) => Array.from(root.querySelectorAll(selector), nearestRecord)))]
+        .flatMap((record) => record?.parent ? record.id : []);
+    } catch {
+      return null;
+    }
+  },
+
+  /** @type {(area: 'localStorage' | 'sessionStorage', method: string, args: string[]) => object} */
+  storage(area, method, args) {
+    try {
+      const store = window[area], call = (/** @type {string} */ name, /** @type {unknown[]} */ ...rest) => Storage.prototype[name].apply(store, rest);
+      if (method !== 'entries') return { value: call(method, ...args) };
+      return { value: Array.from({ length: store.length }, (_, i) => call('key', i)).sort().map((key) => [key, call('getItem', key)]) };
+    } catch (error) {
+      return { problem: `${error}` };
+    }
+  },
+
+  /** @param {number[]} ids */
+  boxes: (ids) => ids.map((id) => {
+    const record = records.get(id);
+    const { x, y, width, height } = record?.parent ? Element.prototype.getBoundingClientRect.call(elementOf(record)) : new DOMRect();
+    return [x, y, width, height];
+  }),
+};

@@ -1,0 +1,360 @@
+// Keeps a record of each rendered node, and writes what has changed as a patch for dom.Document.Apply.
+
+import { onHook } from './channel.js';
+import {
+  LISTENS, clickListeners, foundInvalid, hasLiveState, passwords, readLiveState, readStyle, ruleBits,
+} from './facts.js';
+import {
+  attribute, attributeNames, firstChild, isConnected, localName, nextSibling, nodeType, openShadowRoot, parentNode, rootOf,
+} from './natives.js';
+import { WATCHED, indexRoot, looseSelectors, refreshRules, subjects } from './rules.js';
+import { suspect } from './transients.js';
+
+/** @typedef {import('./facts.js').Mirrored} Mirrored */
+
+const OP_TEXT = 0, OP_ELEMENT = 1, OP_CHILDREN = 2;
+const LONGEST_ATTRIBUTE = 8192;
+const RECORD = Symbol('record');
+const SKIPPED = new Set(['head', 'script', 'style', 'noscript', 'template', 'link', 'meta', 'source', 'track', 'param', 'base']);
+const SVG_KEPT = new Set(['svg', 'g', 'a', 'title', 'text', 'tspan', 'textpath', 'foreignobject', 'switch']);
+const CHILDLESS = new Set(['iframe', 'frame', 'textarea', 'video', 'audio']);
+
+/** @type {Map<number, Mirrored>} */
+export const records = new Map();
+/** @type {Set<Document | ShadowRoot>} */
+export const roots = new Set();
+/** Counts what happens in the document, so that a wait can tell whether anything has. */
+export const activity = { mutations: 0, scrolls: 0, wake() {} };
+
+/** @type {WeakMap<Element, ShadowRoot>} */
+const shadowRoots = new WeakMap();
+/** @type {Set<Mirrored>[]} */
+const [staleChildren, staleNodes, staleStyles, watched, live] = Array.from({ length: 5 }, () => new Set());
+/** @type {(string | number)[]} */
+let patch = [];
+/** @type {Mirrored[]} */
+let orphans = [];
+let lastId = 0;
+
+/** @type {(node: any) => Mirrored | undefined} */
+export const recordOf = (node) => node?.[RECORD];
+/** @param {Element} host */
+export const shadowRootOf = (host) => shadowRoots.get(host) ?? openShadowRoot(host);
+
+/**
+ * The record of a node or, if it is not mirrored, of its nearest ancestor that is.
+ * @param {Node | null} node
+ */
+export function nearestRecord(node) {
+  while (node && !recordOf(node)) node = node instanceof ShadowRoot ? node.host : parentNode(node);
+  return recordOf(node);
+}
+
+const observer = new MutationObserver(noteMutations);
+const typeObserver = new MutationObserver((mutations) => {
+  for (const { target, oldValue } of mutations) if (oldValue?.toLowerCase() === 'password') passwords.add(target);
+});
+const TYPE_CHANGES = { subtree: true, attributeFilter: ['type'], attributeOldValue: true };
+typeObserver.observe(document, TYPE_CHANGES);
+
+/** @param {MutationRecord[]} mutations */
+function noteMutations(mutations) {
+  if (!mutations.length) return;
+  for (const mutation of mutations) {
+    const { target, type } = mutation;
+    const record = recordOf(target instanceof ShadowRoot ? target.host : target);
+    if (type === 'childList') {
+      if (record) staleChildren.add(record);
+      for (const node of mutation.removedNodes) {
+        const removed = recordOf(node);
+        if (removed && !isConnected(node)) removed.away = true;
+      }
+    } else if (record) {
+      (mutation.attributeName === 'style' ? staleStyles : staleNodes).add(record);
+    } else if (target instanceof SVGElement) {
+      markStale(staleChildren, parentNode(target));
+    }
+    suspect(mutation);
+  }
+  activity.mutations++;
+  activity.wake();
+}
+
+/**
+ * @param {Set<Mirrored>} set
+ * @param {unknown} node
+ */
+function markStale(set, node) {
+  const record = recordOf(node);
+  if (record) set.add(record);
+}
+
+/** @param {ShadowRoot} root */
+export function addShadowRoot(root) {
+  shadowRoots.set(root.host, root);
+  markStale(staleChildren, root.host);
+  markStale(staleNodes, root.host);
+}
+
+onHook('shadow', (_, channel) => addShadowRoot(/** @type {ShadowRoot} */ (channel.parentNode)));
+onHook('clicks', (event) => {
+  const element = /** @type {Element} */ (/** @type {SubmitEvent} */ (event).submitter);
+  if (clickListeners.has(element)) return;
+  clickListeners.add(element);
+  markStale(staleNodes, element);
+});
+
+/** @type {Record<string, (event: Event) => void>} These events do not leave their shadow root. */
+const ROOT_LISTENERS = {
+  slotchange: ({ target }) => markStale(staleChildren, target),
+  invalid: ({ target }) => foundInvalid.add(/** @type {Element} */ (target)),
+  animationend: ({ target }) => markStale(staleStyles, target),
+  transitionend: ({ target }) => markStale(staleStyles, target),
+  scroll: () => activity.scrolls++,
+};
+
+/** @param {Document | ShadowRoot} root */
+function observeRoot(root) {
+  // Listeners are added each time because document.open removes them.
+  for (const type in ROOT_LISTENERS) root.addEventListener(type, ROOT_LISTENERS[type], { capture: true, passive: true });
+  if (roots.has(root)) return;
+  roots.add(root);
+  indexRoot(root);
+  observer.observe(root, { subtree: true, childList: true, attributes: true, characterData: true });
+  typeObserver.observe(root, TYPE_CHANGES);
+}
+
+/** Whether nodes have changed since the last patch. */
+export function isBehind() {
+  noteMutations(observer.takeRecords());
+  return !lastId || staleChildren.size + staleNodes.size > 0;
+}
+
+/**
+ * Returns the patch since the last call, as JSON.
+ * @param {Iterable<Element>} animated Elements whose style an animation may have changed.
+ */
+export function takePatch(animated) {
+  noteMutations(observer.takeRecords());
+  for (const root of roots) if (!isConnected(root)) roots.delete(root);
+  const restyled = refreshRules(roots);
+  if (!lastId) staleChildren.add(newRecord(document, '#document', null));
+  const firstNew = lastId + 1;
+
+  // The structure comes first: until all of it is in step, the records may not form a tree.
+  for (const record of staleChildren) syncChildren(record, false);
+  for (const record of orphans) if (!record.parent) forget(record);
+  for (const record of staleNodes) refresh(record, true);
+  for (const root of restyled) refreshAll(recordOf(root instanceof ShadowRoot ? root.host : root));
+  for (const element of animated) markStale(staleStyles, element);
+  for (const record of staleStyles) refresh(record, false);
+  for (const [selector, bits] of looseSelectors) watchMatches(selector, bits);
+  for (const record of watched) if (record.id < firstNew) restyle(record, false);
+  for (const record of live) if (readLiveState(record)) writeElement(record, attributesOf(record));
+
+  const text = JSON.stringify(patch);
+  for (const set of [staleChildren, staleNodes, staleStyles]) set.clear();
+  patch = [];
+  orphans = [];
+  return text;
+}
+
+/**
+ * @param {string} selector
+ * @param {number} bits
+ */
+function watchMatches(selector, bits) {
+  for (const root of roots) {
+    for (const element of root.querySelectorAll(`:is(${selector})`)) {
+      const record = recordOf(element);
+      if (!record || (record.bits & bits) === bits) continue;
+      record.bits |= bits;
+      restyle(record, false);
+    }
+  }
+}
+
+/**
+ * @param {any} node
+ * @param {string} tag
+ * @param {Mirrored | null} parent
+ * @returns {Mirrored}
+ */
+function newRecord(node, tag, parent) {
+  const record = {
+    id: ++lastId, node, tag, parent, children: [], scope: 0, bits: 0, unrendered: false, away: false, overflows: false,
+    display: '', styleFlags: 0, liveFlags: 0, before: '', after: '', value: '', validation: '',
+  };
+  records.set(record.id, record);
+  return node[RECORD] = record;
+}
+
+/** @param {Mirrored} record */
+function forget(record) {
+  if (!records.delete(record.id)) return;
+  record.node[RECORD] = undefined;
+  watched.delete(record);
+  live.delete(record);
+  for (const child of record.children) if (child.parent === record) forget(child);
+}
+
+/**
+ * The tag under which a node is mirrored: empty for text, and null if it is not mirrored.
+ * @param {Node} node
+ */
+function tagOf(node) {
+  const type = nodeType(node);
+  if (type !== Node.ELEMENT_NODE) return type === Node.TEXT_NODE || type === Node.CDATA_SECTION_NODE ? '' : null;
+  const element = /** @type {Element} */ (node);
+  const tag = localName(element).toLowerCase();
+  if (SKIPPED.has(tag)) return null;
+  const shape = element instanceof SVGElement && !SVG_KEPT.has(tag);
+  return shape && !element.matches('[role], [aria-label], [tabindex], [onclick], :has(> title)') ? null : tag;
+}
+
+/**
+ * Brings a record's list of children in step with the rendered tree.
+ * @param {Mirrored} record
+ * @param {boolean} deep Distrust what is known of the descendants.
+ */
+function syncChildren(record, deep) {
+  if (CHILDLESS.has(record.tag)) return;
+  const { node, children: former } = record;
+  const root = node === document ? document : shadowRootOf(node);
+  if (root) observeRoot(root);
+  const assigned = node instanceof HTMLSlotElement ? node.assignedNodes() : [];
+  const scope = assigned.length ? recordOf(/** @type {ShadowRoot} */ (rootOf(assigned[0])).host)?.id ?? 0 :
+    root instanceof ShadowRoot ? record.id : record.scope;
+
+  /** @type {Mirrored[]} */
+  const children = [];
+  if (assigned.length) for (const child of assigned) adopt(child, record, scope, deep, children);
+  else for (let child = firstChild(root ?? node); child; child = nextSibling(child)) adopt(child, record, scope, deep, children);
+  if (children.length === former.length && children.every((child, i) => child === former[i])) return;
+
+  if (former.length) {
+    const leaving = former.filter((child) => child.parent === record);
+    for (const child of leaving) child.parent = null;
+    for (const child of children) child.parent = record;
+    for (const child of leaving) if (!child.parent) orphans.push(child);
+  }
+  record.children = children;
+  patch.push(OP_CHILDREN, record.id, children.length);
+  for (const child of children) patch.push(child.id);
+}
+
+/**
+ * @param {Node} node
+ * @param {Mirrored} parent
+ * @param {number} scope
+ * @param {boolean} deep
+ * @param {Mirrored[]} children
+ */
+function adopt(node, parent, scope, deep, children) {
+  let record = recordOf(node);
+  if (!record) {
+    const tag = tagOf(node);
+    if (tag === null) return;
+    record = newRecord(node, tag, parent);
+    record.scope = scope;
+    describe(record);
+    if (tag) syncChildren(record, false);
+  } else if (deep || record.away || record.parent !== parent) {
+    Object.assign(record, { parent, scope, away: false });
+    staleNodes.add(record);
+    if (record.tag) syncChildren(record, true);
+  }
+  children.push(record);
+}
+
+/** @param {Mirrored} record */
+function describe(record) {
+  if (!record.tag) {
+    patch.push(OP_TEXT, record.id, record.node.data);
+    return;
+  }
+  const attributes = classify(record);
+  readStyle(record);
+  track(record);
+  writeElement(record, attributes);
+}
+
+/**
+ * Looks the element up in the rule index, and returns its attributes.
+ * @param {Mirrored} record
+ */
+function classify(record) {
+  const attributes = attributesOf(record);
+  record.bits |= ruleBits(record, attributes) | (roots.size > 0 && shadowRootOf(record.node) ? subjects.get(':host') ?? 0 : 0);
+  return attributes;
+}
+
+/**
+ * Enrols the record in the sweeps that it needs, and reports whether its live state has changed.
+ * @param {Mirrored} record
+ */
+function track(record) {
+  if (record.bits & WATCHED) watched.add(record);
+  if (hasLiveState(record)) live.add(record);
+  else if (!live.delete(record)) return false;
+  return readLiveState(record);
+}
+
+/**
+ * @param {Mirrored} record
+ * @param {boolean} rewrite Its text or attributes have changed.
+ */
+function refresh(record, rewrite) {
+  if (!records.has(record.id)) return;
+  if (!record.tag) {
+    describe(record);
+    return;
+  }
+  classify(record);
+  restyle(record, rewrite);
+}
+
+/** @param {Mirrored | undefined} record */
+function refreshAll(record) {
+  if (!record?.tag) return;
+  if (record.node !== document) refresh(record, false);
+  record.children.forEach(refreshAll);
+}
+
+/**
+ * Reads an element's style again, and its descendants' as far as the change reaches.
+ * @param {Mirrored} record
+ * @param {boolean} rewrite
+ */
+function restyle(record, rewrite) {
+  const { styleFlags, display, unrendered, overflows } = record;
+  let changed = readStyle(record);
+  if (rewrite || record.overflows !== overflows || (record.bits & WATCHED && !watched.has(record))) changed = track(record) || changed;
+  if (changed || rewrite) writeElement(record, attributesOf(record));
+  if (styleFlags === record.styleFlags && display === record.display && unrendered === record.unrendered) return;
+  for (const child of record.children) if (child.tag) restyle(child, false);
+}
+
+/** @param {Mirrored} record */
+function attributesOf({ node }) {
+  const attributes = [];
+  for (const name of attributeNames(node)) attributes.push(name, attribute(node, name) ?? '');
+  return attributes;
+}
+
+/**
+ * @param {Mirrored} record
+ * @param {string[]} attributes
+ */
+function writeElement(record, attributes) {
+  const flags = record.styleFlags | record.liveFlags | (clickListeners.has(record.node) ? LISTENS : 0);
+  const count = patch.push(OP_ELEMENT, record.id, record.tag, record.scope, flags, 0) - 1;
+  for (let i = 0; i < attributes.length; i += 2) {
+    const value = attributes[i + 1];
+    if (attributes[i] !== 'style') patch.push(attributes[i], value.length > LONGEST_ATTRIBUTE ? `${value.slice(0, LONGEST_ATTRIBUTE)}…` : value);
+  }
+  patch[count] = (patch.length - count - 1) / 2;
+  const { before, after, value, validation } = record;
+  if (before || after || value || validation) patch.push(4, before, after, value, validation);
+  else patch.push(0);
+}

@@ -1,0 +1,201 @@
+// Which elements CSS can change without touching them. Asking every element for its style after each action costs
+// more than all the rest, so the style sheets are indexed by the subject of each rule that bears on a fact.
+
+import { askHooks, onHook } from './channel.js';
+
+/** A rule whose match depends on more than the element's own attributes may set one of its facts. */
+export const WATCHED = 1;
+/** A rule may give the element generated text. */
+export const GENERATED = 2;
+
+const FACT_PROPERTIES = new Set([
+  'display', 'visibility', 'content-visibility', 'content', 'cursor', 'text-transform', 'overflow-x', 'overflow-y',
+  'float', 'position', 'all',
+]);
+
+/** @type {Map<string, number>} The bits above by subject: "#id", ".class", "[attribute", "tag", "*", ":host" or "::slotted". */
+export const subjects = new Map([['[popover', WATCHED], ['dialog', WATCHED]]);
+/** @type {Map<string, number>} The same for whole selectors whose subject names nothing, such as ".open > *". */
+export const looseSelectors = new Map();
+/** @type {Set<string>} Cross-origin sheets, which the browser service must fetch for us. */
+export const wantedSheets = new Set();
+
+/** @type {Map<string, MediaQueryList>} */
+const mediaQueries = new Map();
+/** @type {WeakMap<Document | ShadowRoot, CSSStyleSheet[]>} */
+const sheetsOfRoot = new WeakMap();
+const suppliedSheets = new Set();
+let indexed = new WeakSet(), mediaState = '';
+let rulesAdded = false, everythingStale = false, foundRule = false;
+
+onHook('rules-added', () => {
+  rulesAdded = true;
+});
+onHook('rules-edited', () => {
+  rulesAdded = everythingStale = true;
+  indexed = new WeakSet();
+});
+
+/**
+ * Brings the index up to date, and returns the roots under which every element's style must be read again.
+ * @param {Iterable<Document | ShadowRoot>} roots
+ */
+export function refreshRules(roots) {
+  askHooks('compare-rules');
+  const rescan = rulesAdded;
+  rulesAdded = foundRule = false;
+  const stale = [...roots].filter((root) => indexRoot(root, rescan));
+  const media = Array.from(mediaQueries.values(), (query) => +query.matches).join('');
+  const everything = everythingStale || (rescan && foundRule) || !media.startsWith(mediaState);
+  mediaState = media;
+  everythingStale = false;
+  return everything ? [document] : stale;
+}
+
+/**
+ * Reports whether the root's list of sheets has changed.
+ * @param {Document | ShadowRoot} root
+ * @param {boolean} [rescan] Look for new rules in sheets that were seen before.
+ */
+export function indexRoot(root, rescan = false) {
+  const sheets = [...root.styleSheets, ...root.adoptedStyleSheets].filter((sheet) => !sheet.disabled);
+  const former = sheetsOfRoot.get(root) ?? [];
+  sheetsOfRoot.set(root, sheets);
+  for (const sheet of sheets) if (rescan || !indexed.has(sheet)) indexSheet(sheet);
+  return sheets.length !== former.length || sheets.some((sheet, i) => sheet !== former[i]);
+}
+
+/**
+ * Takes the text of a wanted sheet. Without it, every element has to be watched.
+ * @param {string} url
+ * @param {string | null} text
+ */
+export function supplySheet(url, text) {
+  wantedSheets.delete(url);
+  suppliedSheets.add(url);
+  everythingStale = true;
+  if (text === null) {
+    subjects.set('*', WATCHED | GENERATED);
+    return;
+  }
+  const sheet = new CSSStyleSheet();
+  sheet.replaceSync(text.replace(/@import\s*(?:url\(\s*)?(?:"([^"]*)"|'([^']*)'|([^\s)]+))[^;]*;/g, (_, ...urls) => {
+    wantSheet(URL.parse(urls[0] ?? urls[1] ?? urls[2], url)?.href);
+    return '';
+  }));
+  indexSheet(sheet);
+}
+
+/** @param {string | null | undefined} url */
+function wantSheet(url) {
+  if (url && !suppliedSheets.has(url)) wantedSheets.add(url);
+}
+
+/** @param {CSSStyleSheet} sheet */
+function indexSheet(sheet) {
+  indexed.add(sheet);
+  watchMedia(sheet.media);
+  try {
+    indexRules(sheet.cssRules, '', false);
+  } catch {
+    wantSheet(sheet.href);
+  }
+}
+
+/** @param {MediaList} media */
+function watchMedia({ mediaText }) {
+  if (mediaText && !mediaQueries.has(mediaText)) mediaQueries.set(mediaText, matchMedia(mediaText));
+}
+
+/**
+ * @param {CSSRuleList} rules
+ * @param {string} outer The selector of the enclosing style rule.
+ * @param {boolean} contextual Inside a container query or a scope.
+ */
+function indexRules(rules, outer, contextual) {
+  for (let i = 0, count = rules.length; i < count; i++) {
+    const rule = rules[i];
+    if (rule instanceof CSSStyleRule) {
+      const selector = () => outer ? rule.selectorText.replaceAll('&', `:is(${outer})`) : rule.selectorText;
+      indexDeclarations(rule, selector, contextual);
+      if (rule.cssRules.length) indexRules(rule.cssRules, selector(), contextual);
+    } else if (rule instanceof CSSImportRule) {
+      if (rule.styleSheet) indexSheet(rule.styleSheet);
+      else rulesAdded = true;
+    } else if (rule instanceof CSSGroupingRule) {
+      if (rule instanceof CSSMediaRule) watchMedia(rule.media);
+      indexRules(rule.cssRules, outer, contextual || rule instanceof CSSContainerRule || 'start' in rule);
+    } else if (outer && 'style' in rule) {
+      indexDeclarations(/** @type {CSSStyleRule} */ (rule), () => outer, contextual);
+    }
+  }
+}
+
+/**
+ * @param {CSSStyleRule} rule
+ * @param {() => string} selector
+ * @param {boolean} contextual
+ */
+function indexDeclarations(rule, selector, contextual) {
+  if (indexed.has(rule)) return;
+  indexed.add(rule);
+  const { style } = rule;
+  let bears = false, bits = contextual ? WATCHED : 0;
+  for (let i = 0, count = style.length; i < count; i++) {
+    const property = style[i];
+    if (!FACT_PROPERTIES.has(property)) continue;
+    const value = style.getPropertyValue(property);
+    bears = true;
+    // A longhand is empty when its shorthand holds a variable.
+    if (!value || /(var|if)\(/.test(value)) bits |= WATCHED;
+    if (property === 'content' && !/^(""|none|normal)$/.test(value)) bits |= GENERATED;
+  }
+  if (!bears) return;
+  foundRule = true;
+  indexSelectors(selector(), bits);
+}
+
+/**
+ * @param {string} list
+ * @param {number} bits
+ */
+function indexSelectors(list, bits) {
+  const shape = outline(list);
+  for (const { 0: whole, index } of shape.matchAll(/[^,\s][^,]*/g)) {
+    const length = whole.replace(/::(?!part|slotted).*/, '').length;
+    const start = index + whole.slice(0, length).search(/[^\s>+~]*$/), end = index + length;
+    const own = start === index && !shape.slice(start, end).includes(':') ? bits : bits | WATCHED;
+    if (!own) continue;
+    const subject = subjectOf(list.slice(start, end), shape.slice(start, end)) || (own & WATCHED ? '' : '*');
+    const [table, key] = subject ? [subjects, subject] :
+      [looseSelectors, (list.slice(index, end) + (start === end ? '*' : '')).replaceAll(':scope', '*')];
+    table.set(key, (table.get(key) ?? 0) | own);
+  }
+}
+
+/**
+ * Blanks escapes and whatever is inside brackets, keeping every character's position.
+ * @param {string} selector
+ */
+function outline(selector) {
+  let depth = 0;
+  return selector.replace(/\\[\da-f]{1,6} ?|\\.|"(?:\\.|[^"\\])*"|[()[\]]|[^\\"()[\]]+/gis, (token) => {
+    if (token === '(' || token === '[') return depth++ ? '_' : token;
+    if (token === ')' || token === ']') return --depth ? '_' : token;
+    return depth || token[0] === '\\' ? '_'.repeat(token.length) : token;
+  });
+}
+
+/**
+ * @param {string} compound
+ * @param {string} shape Its outline.
+ */
+function subjectOf(compound, shape) {
+  if (shape.includes('::part')) return '[part';
+  if (shape.includes('::slotted')) return '::slotted';
+  if (shape.includes(':host')) return ':host';
+  const found = /[#.][^#.:[]+/.exec(shape) ?? /^[\w-]+(?![\w|-])/.exec(shape);
+  const name = found ? compound.slice(found.index, found.index + found[0].length) :
+    shape.includes('[') ? /^\[[\w-]+/.exec(compound.slice(shape.indexOf('[')))?.[0] : '';
+  return name?.replace(/\\(?:([\da-f]{1,6}) ?|(.))/gis, (_, hex, char) => char ?? String.fromCodePoint(parseInt(hex, 16))).toLowerCase();
+}

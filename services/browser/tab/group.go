@@ -1,0 +1,326 @@
+// Package tab drives one session's tabs: it follows their frames, requests and dialogs, sends input, waits for what
+// the input set going, and keeps each page's mirror in step.
+package tab
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/go-rod/rod/lib/proto"
+
+	"github.com/pagesift/pagesift/internal/files"
+	"github.com/pagesift/pagesift/internal/snapshot"
+	"github.com/pagesift/pagesift/services/browser/axtree"
+	"github.com/pagesift/pagesift/services/browser/engine"
+	"github.com/pagesift/pagesift/services/browser/fault"
+	"github.com/pagesift/pagesift/services/browser/history"
+	"github.com/pagesift/pagesift/services/browser/intercept"
+	"github.com/pagesift/pagesift/services/browser/secrets"
+)
+
+const mostTabs = 50
+
+// Settings are the same for every session.
+type Settings struct {
+	Files         *files.Guard
+	AllowFileURLs bool
+	// ShareProfile puts tabs in the profile's own context, with its logins.
+	ShareProfile      bool
+	Device            Device
+	InitScripts       []string
+	IgnoreHTTPSErrors bool
+	NavigationTimeout time.Duration
+}
+
+// Shared is what a session keeps when its browser dies.
+type Shared struct {
+	Refs    *axtree.Refs
+	Masker  *secrets.Masker
+	Rules   *intercept.Rules
+	Journal *Journal
+	History *history.History
+}
+
+// Group is a session's tabs in one browser. Its methods, and its tabs', are for one goroutine at a time.
+type Group struct {
+	Shared
+	Browser  *engine.Browser
+	settings *Settings
+	leave    func()
+	saving   sync.WaitGroup
+	staged   []string // folders of uploads
+
+	// mu guards whatever events change, in the group and in its tabs.
+	mu             sync.Mutex
+	changed        chan struct{}
+	contexts       map[string]string // by the name that the agent gave, "" for the default
+	tabs           []*Tab
+	current        *Tab
+	expected       map[string]expectation
+	progress       int // counts what has happened that a sensor may not have seen
+	downloads      map[string]*download
+	downloadsBegun int // since the action began
+	requests       []*Request
+	origins        map[string]bool
+	offline        bool
+	closed         bool
+}
+
+// NewGroup returns a group with no tabs yet.
+func NewGroup(browser *engine.Browser, settings *Settings, shared Shared) *Group {
+	g := &Group{
+		Shared: shared, Browser: browser, settings: settings, changed: make(chan struct{}), contexts: map[string]string{},
+		expected: map[string]expectation{}, downloads: map[string]*download{}, origins: map[string]bool{},
+	}
+	g.leave = browser.Join(g)
+	return g
+}
+
+// Lost returns why the browser has gone, or nil.
+func (g *Group) Lost() error { return context.Cause(g.Browser.Root.Life()) }
+
+// Close closes the tabs, without asking their pages.
+func (g *Group) Close(ctx context.Context) {
+	g.leave()
+	g.mu.Lock()
+	g.closed = true
+	var requests []proto.Request
+	for _, t := range g.tabs {
+		requests = append(requests, proto.TargetCloseTarget{TargetID: proto.TargetTargetID(t.id)})
+	}
+	for _, id := range g.contexts {
+		if id != "" {
+			requests = append(requests, proto.TargetDisposeBrowserContext{BrowserContextID: proto.BrowserBrowserContextID(id)})
+		}
+	}
+	g.mu.Unlock()
+	for _, request := range requests {
+		_, _ = g.Browser.Root.Do(ctx, request) // what cannot be closed has gone already
+	}
+	g.saving.Wait()
+	for _, folder := range g.staged {
+		_ = os.RemoveAll(folder) // it goes with the profile in any case
+	}
+}
+
+// Context returns the browser context with the name, which it makes on first use. "" is the session's default.
+func (g *Group) Context(ctx context.Context, name string) (string, error) {
+	g.mu.Lock()
+	id, known := g.contexts[name]
+	g.mu.Unlock()
+	if known {
+		return id, nil
+	}
+	if name != "" || !g.settings.ShareProfile {
+		reply, err := g.Browser.Root.Do(ctx, proto.TargetCreateBrowserContext{DisposeOnDetach: true})
+		if err != nil {
+			return "", err
+		}
+		id = reply.Get("browserContextId").Str
+	}
+	g.allowDownloads(id)
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	g.contexts[name] = id
+	return id, nil
+}
+
+// Current returns the tab that actions go to, and opens one if there is none.
+func (g *Group) Current(ctx context.Context) (*Tab, error) {
+	g.mu.Lock()
+	current := g.current
+	g.mu.Unlock()
+	if current != nil {
+		return current, nil
+	}
+	return g.Open(ctx, "")
+}
+
+// Open makes a blank tab in the named context the current one.
+func (g *Group) Open(ctx context.Context, contextName string) (*Tab, error) {
+	if len(g.Tabs()) >= mostTabs {
+		return nil, fmt.Errorf("the session has %d tabs, which is the limit; close some with browser_tabs", mostTabs)
+	}
+	browserContext, err := g.Context(ctx, contextName)
+	if err != nil {
+		return nil, err
+	}
+	target, err := g.Browser.NewPage(ctx, browserContext)
+	if err != nil {
+		return nil, err
+	}
+	g.mu.Lock()
+	t := g.add(target, nil)
+	t.announced, t.contextName, g.current = true, contextName, t
+	g.mu.Unlock()
+	_, err = t.ready.Wait(ctx)
+	return t, err
+}
+
+// Claim implements engine.Owner.
+func (g *Group) Claim(target engine.Target) bool {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	opener := g.tabOf(target.Opener)
+	_, expected := g.expected[expectPopup]
+	ours := opener != nil || (target.Type == "page" && target.Opener == "" && expected && g.settings.ShareProfile)
+	for _, id := range g.contexts {
+		ours = ours || (id != "" && id == target.Context)
+	}
+	switch {
+	case !ours || g.closed:
+		return false
+	case target.Type != "page":
+		g.attachWorker(g.Browser.Root, target, nil)
+	case len(g.tabs) >= mostTabs:
+		g.Journal.Notice(fmt.Sprintf("A new tab was closed, because %d is the limit.", mostTabs))
+		g.Browser.Root.Send(proto.TargetCloseTarget{TargetID: proto.TargetTargetID(target.ID)})
+		return false
+	default:
+		t := g.add(target, opener)
+		g.fulfil(expectPopup)
+		g.expect(expectTab+t.id, "a new tab", briefly)
+	}
+	return true
+}
+
+// tabOf returns the tab that has a frame.
+func (g *Group) tabOf(frameID string) *Tab {
+	for _, t := range g.tabs {
+		if t.frames[frameID] != nil {
+			return t
+		}
+	}
+	return nil
+}
+
+// remove forgets a tab that has closed or crashed.
+func (g *Group) remove(t *Tab, how string) {
+	index := slices.Index(g.tabs, t)
+	if index < 0 {
+		return
+	}
+	g.tabs, t.closed = slices.Delete(g.tabs, index, index+1), true
+	notice := fmt.Sprintf("Tab %d %s.", index, how)
+	if g.current == t {
+		g.current = nil
+		if slices.Contains(g.tabs, t.opener) {
+			g.current = t.opener
+		} else if len(g.tabs) > 0 {
+			g.current = g.tabs[min(index, len(g.tabs)-1)]
+		}
+		if g.current != nil {
+			notice += fmt.Sprintf(" Now on tab %d.", slices.Index(g.tabs, g.current))
+		}
+	}
+	if t.announced || t.url != blankURL {
+		if !t.announced {
+			notice = fmt.Sprintf("A tab opened at %s and %s.", snapshot.Message(t.url), how)
+		}
+		g.Journal.Notice(notice)
+	}
+	g.fulfil(expectTab + t.id)
+	g.signal()
+}
+
+// Tabs returns the open tabs in order.
+func (g *Group) Tabs() []*Tab {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	return slices.Clone(g.tabs)
+}
+
+// At returns the tab with an index.
+func (g *Group) At(index int) (*Tab, error) {
+	tabs := g.Tabs()
+	if index < 0 || index >= len(tabs) {
+		return nil, fault.Invalid("there is no tab %d; %d are open, counted from 0", index, len(tabs))
+	}
+	return tabs[index], nil
+}
+
+// Select makes a tab the current one.
+func (g *Group) Select(t *Tab) {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	if !t.closed {
+		g.current = t
+		t.session.Send(proto.PageBringToFront{})
+	}
+}
+
+// Close closes the tab without asking its page.
+func (t *Tab) Close(ctx context.Context) error {
+	g := t.group
+	if _, err := g.Browser.Root.Do(ctx, proto.TargetCloseTarget{TargetID: proto.TargetTargetID(t.id)}); err != nil {
+		return err
+	}
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	g.remove(t, "closed")
+	return nil
+}
+
+// Describe returns the tab's title, URL and context, for a list of tabs.
+func (t *Tab) Describe(ctx context.Context) string {
+	reply, _ := t.group.Browser.Root.Do(ctx, proto.TargetGetTargetInfo{TargetID: proto.TargetTargetID(t.id)})
+	text := snapshot.Message(t.URL())
+	if title := reply.Get("targetInfo.title").Str; title != "" && title != text {
+		text = snapshot.Quote(title) + " " + text
+	}
+	if t.contextName != "" {
+		text += " in context " + snapshot.Quote(t.contextName)
+	}
+	return text
+}
+
+// AnnounceTabs tells of the tabs that pages have opened since it was last called.
+func (g *Group) AnnounceTabs(ctx context.Context) {
+	for i, t := range g.Tabs() {
+		g.mu.Lock()
+		announced := t.announced
+		t.announced = true
+		g.mu.Unlock()
+		if !announced {
+			g.Journal.Notice(fmt.Sprintf("New tab %d: %s (browser_tabs selects it)", i, t.Describe(ctx)))
+		}
+	}
+}
+
+// signal wakes whoever waits for the state under mu to change.
+func (g *Group) signal() {
+	close(g.changed)
+	g.changed = make(chan struct{})
+}
+
+var errTimeUp = errors.New("time is up")
+
+// await waits until ready, which is called under mu, holds, or done is closed.
+func (g *Group) await(ctx context.Context, deadline time.Time, done <-chan struct{}, ready func() bool) error {
+	timer := time.NewTimer(time.Until(deadline))
+	defer timer.Stop()
+	for {
+		g.mu.Lock()
+		ok, changed := ready(), g.changed
+		g.mu.Unlock()
+		if ok {
+			return nil
+		}
+		select {
+		case <-changed:
+		case <-done:
+			return g.Lost()
+		case <-timer.C:
+			return errTimeUp
+		case <-g.Browser.Root.Life().Done():
+			return g.Lost()
+		case <-ctx.Done():
+			return context.Cause(ctx)
+		}
+	}
+}
