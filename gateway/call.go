@@ -1,16 +1,14 @@
 package gateway
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"time"
 
-	"google.golang.org/grpc"
 	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/status"
-	"google.golang.org/protobuf/proto"
 
 	"github.com/pagesift/pagesift/internal/frames"
 	pb "github.com/pagesift/pagesift/proto/pagesift/v1"
@@ -164,22 +162,12 @@ func (c *call) filter(ctx context.Context, from, to uint64, o options, request *
 	if err != nil {
 		return nil, err
 	}
-	return receiveAll(ctx, stream, (*pb.FilterResponse).GetReply)
-}
-
-// receiveAll joins the frames of a finite stream, and reads on to its end so that the call counts as a success.
-func receiveAll[Response any, Frame proto.Message](ctx context.Context, stream grpc.ServerStreamingClient[Response], frameOf func(*Response) Frame) (Frame, error) {
-	whole, err := frames.Receive(func() (Frame, error) {
+	reply, err = frames.ReceiveOnly(func() (*pb.Reply, error) {
 		response, err := stream.Recv()
-		return frameOf(response), err
+		return response.GetReply(), err
 	})
-	if err != nil {
-		return whole, err
-	}
-	if _, err := stream.Recv(); err != nil && !errors.Is(err, io.EOF) {
-		return whole, err
-	}
-	return whole, ctx.Err()
+	// A client that has given up will never see the reply.
+	return reply, cmp.Or(err, ctx.Err())
 }
 
 // waitFor with `until` and no text takes its time as the limit of that wait, not as a pause before it.

@@ -85,24 +85,15 @@ func (c *call) screenshot(ctx context.Context) (result Result, err error) {
 	if err != nil {
 		return result, err
 	}
-	// The notes say when the image was scaled down or cut.
-	frame, err := c.result(ctx, acted)
+	notes, err := c.notes(ctx, acted)
 	if err != nil {
 		return result, err
 	}
 	if result.Image = acted.GetFile(); c.output() != "" {
 		result, err = c.save(acted.GetFile())
 	}
-	result.Text = joinLines(result.Text, strings.Join(frame.GetHeader().GetOutcome().GetNotes(), "\n"))
+	result.Text = joinLines(result.Text, notes)
 	return result, err
-}
-
-// value replies with a result that the page controls, or saves exactly that text.
-func (c *call) value(ctx context.Context) (Result, error) {
-	if c.output() == "" {
-		return c.list(ctx)
-	}
-	return c.saveResult(ctx)
 }
 
 func (c *call) evaluate(ctx context.Context) (Result, error) {
@@ -112,7 +103,7 @@ func (c *call) evaluate(ctx context.Context) (Result, error) {
 	if err := c.validateFilter(ctx); err != nil {
 		return Result{}, err
 	}
-	saved, err := c.saveResult(ctx)
+	saved, err := c.show(c.look(ctx, options{}, resultView()))
 	if err != nil {
 		return saved, err
 	}
@@ -125,20 +116,8 @@ func (c *call) evaluate(ctx context.Context) (Result, error) {
 	return c.report(ctx, acted, time.Now().Add(c.gateway.config.ActionTimeout))
 }
 
-func (c *call) saveResult(ctx context.Context) (Result, error) {
-	acted, err := c.act(ctx, c.action)
-	if err != nil {
-		return Result{}, err
-	}
-	frame, err := c.result(ctx, acted)
-	if err != nil {
-		return Result{}, err
-	}
-	return c.save(&pb.File{Data: []byte(frame.GetResult())})
-}
-
-// result reads an action's outcome and masked result straight from the browser, without a reply's framing.
-func (c *call) result(ctx context.Context, acted *pb.ActResponse) (*pb.SnapshotFrame, error) {
+// notes reads what the browser has to say about a file that it made, such as that an image was scaled down.
+func (c *call) notes(ctx context.Context, acted *pb.ActResponse) (string, error) {
 	ctx, cancel := context.WithTimeout(ctx, readTimeout)
 	defer cancel()
 	stream, err := c.gateway.config.Browser.Read(ctx, &pb.ReadRequest{
@@ -146,7 +125,8 @@ func (c *call) result(ctx context.Context, acted *pb.ActResponse) (*pb.SnapshotF
 		Extent: pb.Extent_EXTENT_NONE,
 	})
 	if err != nil {
-		return nil, err
+		return "", err
 	}
-	return receiveAll(ctx, stream, (*pb.ReadResponse).GetFrame)
+	first, err := stream.Recv()
+	return strings.Join(first.GetFrame().GetHeader().GetOutcome().GetNotes(), "\n"), err
 }

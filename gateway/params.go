@@ -20,10 +20,10 @@ type param struct {
 	about    string
 	required bool
 	choices  []string
-	alias    string // a further name that is accepted but not listed
-	unlisted bool   // accepted, but left out of the schema to keep the tool list short
-	resets   bool   // null or "reset" stands for ""
-	items    *param
+	alias    string  // a further name that is accepted but not listed
+	unlisted bool    // accepted, but left out of the schema to keep the tool list short
+	resets   bool    // null or "reset" stands for ""
+	items    *param  // of an array, or the values of an open object
 	fields   []param // nil leaves an object open
 }
 
@@ -42,6 +42,10 @@ func list(name, about string, items param) param {
 
 func object(name, about string, fields ...param) param {
 	return param{name: name, kind: "object", about: about, fields: fields}
+}
+
+func dictionary(name, about string, values param) param {
+	return param{name: name, kind: "object", about: about, items: &values}
 }
 
 func (p param) needed() param {
@@ -65,7 +69,7 @@ func (p param) schema() *jsonschema.Schema {
 	for _, choice := range p.choices {
 		schema.Enum = append(schema.Enum, choice)
 	}
-	if p.items != nil {
+	if p.kind == "array" {
 		schema.Items = p.items.schema()
 	}
 	if p.kind == "object" {
@@ -143,7 +147,7 @@ func (p param) checkItems(place string, items []any) (checked []any, err error) 
 
 func (p param) checkFields(place string, given args) (checked args, err error) {
 	if p.fields == nil {
-		return given, nil
+		return given, p.checkValues(place, given)
 	}
 	checked = make(args, len(given))
 	for _, name := range slices.Sorted(maps.Keys(given)) {
@@ -172,6 +176,19 @@ func (p param) checkFields(place string, given args) (checked args, err error) {
 		}
 	}
 	return checked, nil
+}
+
+// checkValues checks an open object, if it says what its values are.
+func (p param) checkValues(place string, given args) error {
+	if p.items == nil {
+		return nil
+	}
+	for key, value := range given {
+		if _, err := p.items.check(fmt.Sprintf("%s[%s]", place, preview(key)), value); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 func (p param) fieldNames() string {

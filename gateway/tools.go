@@ -92,7 +92,7 @@ func actionTools() []tool {
 			text("endElement", ""), text("endTarget", "").or("endRef").needed(),
 		}},
 		{name: "drop", about: "Drop outside files or data onto an element", prepare: attachFiles, params: []param{
-			element(), target().needed(), list("paths", "", text("", "")), object("data", "MIME type to text"),
+			element(), target().needed(), list("paths", "", text("", "")), dictionary("data", "MIME type to text", text("", "")),
 		}},
 		{name: "scroll", about: "Scroll the page, or the scroller around target", params: []param{
 			element().hidden(), target(), choice("direction", "", "down", "up", "left", "right", "top", "bottom"), number("pixels", "Default one screen"),
@@ -145,7 +145,7 @@ func viewTools() []tool {
 			boolean("static", "Also images, scripts and fonts that loaded"), text("filter", "URL regex"), text("jqExpression", ""),
 			boolean("all", "Also before the last navigation"), page(), filename(),
 		}},
-		{name: "network_request", kind: view, run: (*call).value, about: "One request's headers and bodies", params: []param{
+		{name: "network_request", kind: view, about: "One request's headers and bodies", params: []param{
 			count("index", "From browser_network_requests").needed(),
 			choice("part", "", "request-headers", "request-body", "response-headers", "response-body"), page(), filename(),
 		}},

@@ -14,6 +14,7 @@ import (
 func (c *call) look(ctx context.Context, o options, request *pb.FilterRequest) (*pb.Reply, error) {
 	if c.output() != "" {
 		o = o.with(args{"maxSnapshotTokens": 0.0}, c.started)
+		request.Verbatim = true
 		delete(c.args, "page")
 	}
 	acted, err := c.act(ctx, c.action)
@@ -29,7 +30,7 @@ func (c *call) show(reply *pb.Reply, err error) (Result, error) {
 		return Result{}, err
 	}
 	if c.output() != "" {
-		return c.save(&pb.File{Data: []byte(strings.TrimSuffix(reply.GetText(), "\n") + "\n")})
+		return c.save(&pb.File{Data: []byte(reply.GetText())})
 	}
 	return Result{Text: reply.GetText()}, nil
 }

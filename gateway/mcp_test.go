@@ -1,0 +1,167 @@
+package gateway
+
+import (
+	"bufio"
+	"context"
+	"encoding/json"
+	"fmt"
+	"io"
+	"net/http"
+	"net/http/httptest"
+	"regexp"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/modelcontextprotocol/go-sdk/mcp"
+)
+
+const sessionRevision = "2025-11-25"
+
+func TestStdioKeepsTheOrderOfCalls(t *testing.T) {
+	g := newGateway(t)
+	serverIn, requests := io.Pipe()
+	responses, serverOut := io.Pipe()
+	served := make(chan error)
+	go func() { served <- g.ServeStdio(t.Context(), serverIn, serverOut) }()
+
+	const calls = 100
+	go func() {
+		send := func(format string, values ...any) {
+			_, _ = fmt.Fprintf(requests, `{"jsonrpc": "2.0", `+format+"}\n", values...)
+		}
+		send(`"id": -1, "method": "initialize", "params": {"protocolVersion": %q, "capabilities": {}, "clientInfo": {"name": "test", "version": "1"}}`, sessionRevision)
+		for i := 1; i <= calls; i++ {
+			send(`"id": -%d1, "method": "tools/call", "params": {"name": "unknown"}`, i)
+			send(`"id": -%d2, "method": "tools/call", "params": {"name": "browser_configure_snapshots", "arguments": {"maxMatches": %d}}`, i, i)
+			send(`"id": %d, "method": "tools/call", "params": {"name": "browser_configure_snapshots"}`, i)
+		}
+	}()
+	lines := bufio.NewScanner(responses)
+	for range 1 + 3*calls {
+		var response struct{ ID int }
+		lines.Scan()
+		must(t, json.Unmarshal(lines.Bytes(), &response))
+		if want := fmt.Sprintf(`maxMatches\":%d,`, response.ID); response.ID > 0 && !strings.Contains(lines.Text(), want) {
+			t.Errorf("call %d ran out of turn: %s", response.ID, lines.Text())
+		}
+	}
+	must(t, requests.Close())
+	must(t, <-served)
+}
+
+func serveHTTP(t *testing.T, idle time.Duration) string {
+	t.Helper()
+	awaitSessions(t, 0)
+	handler := newGateway(t).NewHTTPHandler(idle)
+	server := httptest.NewServer(handler)
+	t.Cleanup(func() {
+		handler.Shutdown(t.Context())
+		server.Close()
+	})
+	return server.URL
+}
+
+func connect(t *testing.T, url, revision string, options *mcp.ClientOptions) (agent, *mcp.ClientSession) {
+	t.Helper()
+	session, err := mcp.NewClient(&mcp.Implementation{Name: "test"}, options).
+		Connect(t.Context(), &mcp.StreamableClientTransport{Endpoint: url, MaxRetries: -1}, &mcp.ClientSessionOptions{ProtocolVersion: revision})
+	must(t, err)
+	t.Cleanup(func() { _ = session.Close() })
+	if got := session.InitializeResult().ProtocolVersion; got != revision {
+		t.Fatalf("the revision is %s, want %s", got, revision)
+	}
+	return agent{t, func(ctx context.Context, name string, arguments args) Result {
+		result, err := session.CallTool(ctx, &mcp.CallToolParams{Name: name, Arguments: arguments})
+		if err != nil {
+			return failure(err)
+		}
+		return Result{Text: result.Content[0].(*mcp.TextContent).Text, Failed: result.IsError}
+	}}, session
+}
+
+func TestHTTPSessionsAreIsolated(t *testing.T) {
+	url := serveHTTP(t, 0)
+	first, firstSession := connect(t, url, sessionRevision, nil)
+	second, _ := connect(t, url, sessionRevision, nil)
+	first.open("!session")
+	second.open()
+	first.ok("evaluate", `{"function": "() => { document.cookie = 'who=first'; say('only first') }"}`, "only first")
+	second.ok("evaluate", `{"function": "() => `+"`[${document.cookie}]`"+`"}`, "[]", "!only first")
+	first.ok("configure_snapshots", `{"session": "main", "maxMatches": 3}`)
+	second.ok("configure_snapshots", `{"session": "main"}`, "!maxMatches")
+	must(t, firstSession.Close())
+	awaitSessions(t, 1)
+}
+
+func TestSessionlessClientsAreGivenAName(t *testing.T) {
+	a, _ := connect(t, serveHTTP(t, 0), sessionlessRevision, nil)
+	name := regexp.MustCompile(`session ("\w+")`).FindStringSubmatch(a.ok("navigate", `{"url": "`+pageURL+`"}`, "New session").Text)[1]
+	a.ok("click", `{"target": "#add", "session": `+name+`}`, "entry 1", "!New session")
+	a.ok("snapshot", ``, "New session", "!"+name, "!entry 1")
+	a.ok("snapshot", `{"session": "chosen"}`, "!entry 1")
+	a.fails("snapshot", `{"session": 1}`, "must be a string")
+}
+
+func TestIdleSessionsExpire(t *testing.T) {
+	for _, revision := range []string{sessionRevision, sessionlessRevision} {
+		t.Run(revision, func(t *testing.T) {
+			a, _ := connect(t, serveHTTP(t, time.Second), revision, nil)
+			// A call that outlasts the limit is not idleness.
+			a.ok("batch", `{"session": "s", "steps": [{"tool": "browser_navigate", "args": {"url": "`+pageURL+`"}},
+				{"tool": "browser_wait_for", "args": {"time": 1.2}}]}`)
+			a.ok("click", `{"session": "s", "target": "#add"}`, "entry 1")
+			awaitSessions(t, 0)
+		})
+	}
+}
+
+func TestProgressAndCancellation(t *testing.T) {
+	for _, revision := range []string{sessionRevision, sessionlessRevision} {
+		t.Run(revision, func(t *testing.T) {
+			waiting, cancel := context.WithCancel(t.Context())
+			a, session := connect(t, serveHTTP(t, 0), revision, &mcp.ClientOptions{
+				ProgressNotificationHandler: func(context.Context, *mcp.ProgressNotificationClientRequest) { cancel() },
+			})
+			a.ok("navigate", `{"session": "s", "url": "`+pageURL+`"}`)
+			wait := &mcp.CallToolParams{Name: "browser_wait_for", Arguments: args{"session": "s", "time": 30}}
+			wait.SetProgressToken("wait")
+			if _, err := session.CallTool(waiting, wait); err == nil {
+				t.Fatal("no progress was reported")
+			}
+			// Were the wait still going, this call would queue behind it and time out.
+			ctx, stop := context.WithTimeout(t.Context(), 20*time.Second)
+			defer stop()
+			if result := a.call(ctx, "browser_snapshot", args{"session": "s"}); result.Failed {
+				t.Fatal(result.Text)
+			}
+		})
+	}
+}
+
+func TestWebPagesCannotCall(t *testing.T) {
+	url := serveHTTP(t, 0)
+	for _, c := range []struct {
+		host, origin string
+		want         int
+	}{
+		{"", "", http.StatusOK},
+		{"", url, http.StatusOK},
+		{"", "http://page.example", http.StatusForbidden},
+		{"", "http://127.0.0.1:1", http.StatusForbidden},
+		{"", "null", http.StatusForbidden},
+		{"page.example", "http://page.example", http.StatusForbidden},
+	} {
+		request, err := http.NewRequestWithContext(t.Context(), http.MethodPost, url, strings.NewReader(
+			`{"jsonrpc": "2.0", "id": 1, "method": "initialize", "params": {"protocolVersion": "`+sessionRevision+`"}}`))
+		must(t, err)
+		request.Host = c.host
+		request.Header = http.Header{"Origin": {c.origin}, "Content-Type": {"application/json"}, "Accept": {"application/json, text/event-stream"}}
+		response, err := http.DefaultClient.Do(request)
+		must(t, err)
+		must(t, response.Body.Close())
+		if response.StatusCode != c.want {
+			t.Errorf("Host %q, Origin %q: %s", c.host, c.origin, response.Status)
+		}
+	}
+}
