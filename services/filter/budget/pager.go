@@ -90,7 +90,8 @@ type Picker struct {
 	picked   []int
 	capacity Cost
 	used     Cost
-	next     int // no row before this one is waiting
+	resume   int // the row from which later pages go on, to the end and then from the top
+	passed   int // how many rows from there are no longer waiting
 	gap      int // the row before which the content breaks off, or 0
 	buf      []byte
 }
@@ -155,8 +156,9 @@ func (p *Picker) Tokens() int {
 }
 
 // BreakBefore marks that the content stops before a row, and that what follows is picked here and there.
+// The next page goes on from that row.
 func (p *Picker) BreakBefore(i int) {
-	p.gap = i
+	p.gap, p.resume = i, i
 }
 
 func (p *Picker) take(i int, limit Cost) bool {
@@ -204,16 +206,17 @@ func (p *Picker) pickNext() bool {
 		p.state[i] = shown
 	}
 	p.picked, p.used, p.gap = p.picked[:0], 0, 0
-	for ; p.next < len(p.Rows); p.next++ {
-		if p.Rows[p.next].Scaffold || p.take(p.next, cmp.Or(p.capacity, unlimited)) {
+	for ; p.passed < len(p.Rows); p.passed++ {
+		i := (p.resume + p.passed) % len(p.Rows)
+		if p.Rows[i].Scaffold || p.take(i, cmp.Or(p.capacity, unlimited)) {
 			continue
 		}
 		if len(p.picked) > 0 {
 			break
 		}
 		// Its ancestors alone would fill the page.
-		p.used += p.cost(p.next)
-		p.state[p.next], p.picked = onPage, append(p.picked, p.next)
+		p.used += p.cost(i)
+		p.state[i], p.picked = onPage, append(p.picked, i)
 	}
 	return len(p.picked) > 0
 }

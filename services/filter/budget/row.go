@@ -12,7 +12,7 @@ import (
 // Rank is a row's claim to the first page.
 type Rank uint8
 
-// The ranks, from the weakest claim but one to the strongest.
+// The ranks, from the weakest claim to the strongest, and one apart.
 const (
 	Bulk Rank = iota
 	Small

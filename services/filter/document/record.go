@@ -127,6 +127,9 @@ func AppendAttributes(dst []Attribute, e *pb.Element) []Attribute {
 	start := len(dst)
 	for _, state := range e.GetStates() {
 		name, value := state.GetName(), state.GetValue()
+		if name == "invalid" && value != "" {
+			dst, value = append(dst, Attribute{Name: "validation_message", Value: value}), ""
+		}
 		if value == "" {
 			value = "true"
 		}

@@ -68,7 +68,11 @@ func (d *Draft) closing(page budget.Page, number int) string {
 	if !page.Overview {
 		return fmt.Sprintf("Left out: %s. Next: %s.", left, next)
 	}
-	if d.Tool != "" {
+	switch d.Tool {
+	case "":
+	case "browser_snapshot":
+		next += ", or with a ref as target"
+	default:
 		next += ", or browser_snapshot with a ref as target"
 	}
 	return fmt.Sprintf("Overview only. Left out: %s. Next: %s.", left, next)

@@ -75,13 +75,7 @@ func appendOld(dst []byte, before, now *pb.Element) []byte {
 	if before.GetName() != now.GetName() {
 		dst = append(append(dst, ' '), snapshot.Quote(differing(before.GetName(), now.GetName()))...)
 	}
-	for _, state := range snapshot.Differences(before.GetStates(), now.GetStates()) {
-		if state.Before == nil {
-			dst = snapshot.AppendState(append(dst, " not "...), &pb.Attribute{Name: state.Name})
-		} else {
-			dst = snapshot.AppendState(append(dst, ' '), state.Before)
-		}
-	}
+	dst = appendOldStates(dst, snapshot.Differences(before.GetStates(), now.GetStates()))
 	old := snapshot.Content(before)
 	if old == snapshot.Content(now) {
 		return dst
@@ -95,6 +89,28 @@ func appendOld(dst []byte, before, now *pb.Element) []byte {
 	return append(dst, snapshot.AppendContent(nil, differing(old, snapshot.Content(now)))[len(":"):]...)
 }
 
+func appendOldStates(dst []byte, states []snapshot.Difference) []byte {
+	toggled := false
+	for _, state := range states {
+		if state.Before != nil {
+			old := &pb.Attribute{Name: state.Name, Value: differing(state.Before.GetValue(), state.After.GetValue())}
+			dst = snapshot.AppendState(append(dst, ' '), old)
+			toggled = toggled || isToggle(state.Name)
+		}
+	}
+	for _, state := range states {
+		if state.Before == nil && (!toggled || !isToggle(state.Name)) {
+			dst = snapshot.AppendState(append(dst, " not "...), &pb.Attribute{Name: state.Name})
+		}
+	}
+	return dst
+}
+
+// isToggle reports whether a state is one of a pair, where having one says that the other is missing.
+func isToggle(state string) bool {
+	return state == "expanded" || state == "collapsed"
+}
+
 // differing trims old to the words that now does not share at its start or end. An ellipsis stands for the rest.
 func differing(old, now string) string {
 	const worthTrimming = 5 // bytes; an ellipsis costs about as much
@@ -105,8 +121,15 @@ func differing(old, now string) string {
 	for end > start && len(now)-(len(old)-end) > start && old[end-1] == now[len(now)-(len(old)-end)-1] {
 		end--
 	}
-	start, end = wordStart(old, start), wordEnd(old, end)
-	if strings.TrimSpace(old[start:end]) == "" { // Words were only put in: show their neighbours.
+	if start = wordStart(old, start); start == end || old[end-1] != ' ' {
+		if start == end && wordEnd(old, end) > end && strings.HasSuffix(now, " "+old[end:]) {
+			start = wordStart(old, max(start-1, 0)) // Words were only put in, between these two.
+		}
+		end = wordEnd(old, end)
+	} else {
+		end--
+	}
+	if strings.TrimSpace(old[start:end]) == "" { // Only spaces differ, so the words around them place it.
 		start, end = wordStart(old, max(start-1, 0)), wordEnd(old, min(end+1, len(old)))
 	}
 	if start < worthTrimming {

@@ -154,8 +154,14 @@ func (o *overviewer) saysMore(i int) bool {
 	case row.Parent == 0 || row.Element.GetActionable() && row.Element.GetRole() != "link":
 		return true
 	}
-	parent := o.Rows[row.Parent-1].Element
-	return !strings.Contains(parent.GetText(), wordsOf(row.Element)) && !strings.Contains(parent.GetName(), wordsOf(row.Element))
+	words, parent := wordsOf(row.Element), o.Rows[row.Parent-1].Element
+	for _, prose := range [...]string{parent.GetText(), parent.GetName()} {
+		if strings.Contains(prose, words) {
+			// A link that is most of its line, such as a search result's title, is what the line is for.
+			return row.Element.GetActionable() && 2*len(words) > len(prose)
+		}
+	}
+	return true
 }
 
 // distinctControls accepts each control once, so that a button on every row of a list leaves room for the others.

@@ -202,9 +202,9 @@ func (w *writer) noChange() {
 func (w *writer) selection() {
 	s := w.Selection
 	if s.JqError != nil {
-		instead := "The pattern alone was applied."
-		if w.Plan.GetFilterPattern() == "" || strings.EqualFold(w.Plan.GetFilterOrder(), "jq_only") {
-			instead = "This reply is without it."
+		instead := "This reply is without it."
+		if w.Plan.HasPattern() {
+			instead = "The pattern alone was applied."
 		}
 		w.sayf("jq failed: %s. %s", strings.TrimSuffix(snapshot.Message(s.JqError.Error()), "."), instead)
 	}

@@ -83,7 +83,7 @@ func (p *Plan) compileStages(anyFields bool) error {
 	}
 	if expression := p.GetJqExpression(); strings.TrimSpace(expression) != "" {
 		if err := jq.Check(expression); err != nil {
-			return fmt.Errorf("jqExpression is not valid: %w", err)
+			return fmt.Errorf("jqExpression: %w", err)
 		}
 		if order != ripgrepOnly {
 			p.Expression = expression
@@ -126,6 +126,11 @@ func (p *Plan) IgnoreCase() bool {
 // WholePage reports whether differentialSnapshots is off.
 func (p *Plan) WholePage() bool {
 	return p.DifferentialSnapshots != nil && !p.GetDifferentialSnapshots()
+}
+
+// HasPattern reports whether a pattern is to run.
+func (p *Plan) HasPattern() bool {
+	return p.pattern != nil
 }
 
 // Asks reports whether a pattern, an expression or a preset picks the records.

@@ -38,7 +38,7 @@ func CompilePattern(option, source string, ignoreCase, wholeWords bool) (*Patter
 	}
 	matcher, err := pattern.Compile(source, key.options)
 	if err != nil {
-		return nil, fmt.Errorf("%s is not valid: %w", option, err)
+		return nil, fmt.Errorf("%s: %w", option, err)
 	}
 	compiled = &Pattern{matcher, key}
 	recent.Lock()
