@@ -1,0 +1,66 @@
+package document_test
+
+import (
+	"testing"
+
+	"github.com/itchyny/gojq"
+
+	pb "github.com/pagesift/pagesift/proto/pagesift/v1"
+	"github.com/pagesift/pagesift/services/filter/document"
+)
+
+func attributes(pairs ...string) (list []*pb.Attribute) {
+	for i := 0; i < len(pairs); i += 2 {
+		list = append(list, &pb.Attribute{Name: pairs[i], Value: pairs[i+1]})
+	}
+	return list
+}
+
+func TestWhatAnElementIsWinsOverItsMarkup(t *testing.T) {
+	change := &pb.Change{
+		Type: pb.ChangeType_CHANGE_TYPE_MODIFIED, Parent: "e1", Changed: []string{"name"},
+		Before: &pb.Element{Ref: "e2", Role: "text", Text: "Old"},
+		Element: &pb.Element{
+			Ref: "e2", Role: "textbox", Name: "New", Tag: "input", States: attributes("required", "", "sort", "ascending"),
+			Attributes: attributes("value", "stale", "checked", "", "required", "required", "disabled", "", "tag", "x", "data-on", "true"),
+		},
+	}
+	const want = `{"before":{"attributes":{"class":"","tag":""},"ref":"e2","role":"text","text":"Old"},"change_type":"modified","changed":["text"],` +
+		`"element":{"attributes":{"class":"","data-on":"true","disabled":true,"required":true,"sort":"ascending","tag":"input","value":""},` +
+		`"ref":"e2","role":"textbox","text":"New"},"parent":"e1","type":"modified"}`
+	if got := string(new(document.Encoder).Append(nil, &document.Record{Change: change})); got != want {
+		t.Errorf("got  %s\nwant %s", got, want)
+	}
+}
+
+// Outputs are recognised as records by their bytes, so the encoder must agree with jq on every string.
+func FuzzEncoderAgreesWithJq(f *testing.F) {
+	for _, seed := range []string{"", "class", "<a href=\"x\">&\\", "\x00\b\t\n\v\f\r\x1f\x7f", "é港🙂\u2028\ufffd"} {
+		f.Add(seed, uint32(1798900123))
+	}
+	f.Fuzz(func(t *testing.T, text string, time uint32) {
+		element := &pb.Element{Ref: "e1", Name: text, Text: text, States: attributes("level", "2", "invalid", text), Attributes: attributes(text, text, text, "twice")}
+		page := &pb.Page{Url: text + "/new", Title: text, Focus: text}
+		records := document.Records(&pb.ChangeFrame{
+			Header:  &pb.Header{Before: &pb.Page{Url: text}, After: page},
+			Changes: []*pb.Change{{Type: pb.ChangeType_CHANGE_TYPE_MOVED, Element: element, Before: element, Changed: []string{text}}},
+			Events: []*pb.Event{
+				{Kind: &pb.Event_Console{Console: &pb.ConsoleMessage{Message: text, Timestamp: float64(time) * 1000.1}}},
+				{Kind: &pb.Event_Network{Network: &pb.NetworkRequest{Url: text, Status: 500, Failed: true}}},
+				{Kind: &pb.Event_Transient{Transient: element}},
+			},
+		})
+		payload, err := document.Payload(page, records)
+		if err != nil {
+			t.Skip("not UTF-8, which protobuf refuses")
+		}
+		input, err := document.Input(document.KindChanges, payload)
+		if err != nil {
+			t.Fatal(err)
+		}
+		want, err := gojq.Marshal(input)
+		if got := new(document.Encoder).AppendDocument(nil, page, records); err != nil || string(got) != string(want) {
+			t.Errorf("got  %s\nwant %s (%v)", got, want, err)
+		}
+	})
+}
