@@ -164,7 +164,7 @@ func (d *draft) offerHandle(ctx context) {
 		return
 	}
 	d.seal()
-	says := d.size > 1 && !onlyKept(d.children)
+	says := !allKept(d.children)
 	// A listener on something large, or on something with controls of its own, is there for what lies within.
 	small := !d.holdsAction && d.size <= maxBriefLines && !has(d.role, tabular|separate|live) && d.role != "list"
 	switch {
@@ -179,10 +179,6 @@ func (d *draft) offerHandle(ctx context) {
 	}
 	d.states.flag("draggable", draggable)
 	d.actionable = true
-}
-
-func onlyKept(lines []*draft) bool {
-	return !slices.ContainsFunc(lines, func(d *draft) bool { return !d.kept && (!d.folded || !onlyKept(d.children)) })
 }
 
 func (d *draft) fillField(role string) {

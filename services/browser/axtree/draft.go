@@ -29,6 +29,7 @@ type draft struct {
 	holdsAction bool
 	holdsKept   bool
 	holdsRow    bool
+	allKept     bool // it is kept, or a group of nothing else
 
 	published *Node
 }
@@ -37,6 +38,7 @@ func (d *draft) seal() *draft {
 	d.kept = d.kept || d.actionable
 	d.width, d.size, d.published = 0, 0, nil
 	d.holdsAction, d.holdsKept, d.holdsRow = d.actionable, d.kept, d.role == "row"
+	d.allKept = d.kept || d.folded && allKept(d.children)
 	for _, child := range d.children {
 		d.width += child.width
 		d.size += child.size
@@ -92,13 +94,17 @@ func appendFlat(flat, lines []*draft, whole func(*draft) bool) []*draft {
 // appendKept adds those of the lines and their descendants that a name cannot stand for.
 func appendKept(kept, lines []*draft) []*draft {
 	for _, line := range lines {
-		if line.kept {
+		if line.allKept {
 			kept = append(kept, line)
 		} else if line.holdsKept {
 			kept = appendKept(kept, line.children)
 		}
 	}
 	return kept
+}
+
+func allKept(lines []*draft) bool {
+	return !slices.ContainsFunc(lines, func(d *draft) bool { return !d.allKept })
 }
 
 // isProse reports whether the line is text and nothing more.

@@ -29,6 +29,7 @@ type run struct {
 	text     string // while it is a single piece, to spare the copy
 	more     []byte
 	children []*draft
+	leading  int // how many children are controls that come before all text
 	pre      bool
 	// source and slot are where the run's ref lives: its first own text.
 	source *dom.Node
@@ -146,6 +147,9 @@ func (f *flow) addInline(n *dom.Node, d *draft, ctx context) {
 		f.endRun()
 		f.addBlock(d)
 	default:
+		if d.holdsAction && d.words == "" && f.run.text == "" && f.run.leading == len(f.run.children) {
+			f.run.leading++
+		}
 		f.run.write(d.words)
 		f.run.children = append(f.run.children, d)
 	}
@@ -197,7 +201,11 @@ func (f *flow) endRun() {
 			f.addBlock(child)
 		}
 	} else {
-		f.prose = &draft{source: r.source, slot: r.slot, role: roleText, text: text, children: r.children}
+		// A message that appears after a control must not take the control in, or the control would seem to move.
+		for _, control := range r.children[:r.leading] {
+			f.addBlock(control)
+		}
+		f.prose = &draft{source: r.source, slot: r.slot, role: roleText, text: text, children: r.children[r.leading:]}
 		if r.holder != nil {
 			f.prose.source, f.prose.slot = r.holder, slotKey{}
 		}

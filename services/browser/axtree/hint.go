@@ -24,7 +24,7 @@ func (s *states) hint(n *dom.Node) {
 		file = path.Base(file)
 	}
 	candidates := []string{
-		contentOf(n, reading{hiddenToo: true}, nil), n.Attr("data-testid"), n.Attr("data-test"), n.Attr("name"),
+		glyphs(n, iconReach), n.Attr("data-testid"), n.Attr("data-test"), n.Attr("name"),
 		icon(n, iconReach), n.Attr("id"), file, firstClass(&n.State),
 	}
 	for _, candidate := range candidates {
@@ -33,6 +33,20 @@ func (s *states) hint(n *dom.Node) {
 			return
 		}
 	}
+}
+
+// glyphs returns the text that names leave out for being aria-hidden: a "×", or the ligature of an icon font.
+func glyphs(n *dom.Node, reach int) string {
+	text := firstOf(n.Text, n.Before, n.After)
+	if n.Tag == "select" || n.Tag == "textarea" || isFrame(n) {
+		return ""
+	}
+	for _, child := range n.Children {
+		if fold(text) == "" && reach > 0 {
+			text = glyphs(child, reach-1)
+		}
+	}
+	return text
 }
 
 // icon returns the name of the icon that n shows, as icon sets write it.

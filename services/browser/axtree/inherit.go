@@ -25,28 +25,28 @@ func (t *Tree) passRefs(n *dom.Node) {
 // redrew reports whether n both lost children and got new ones.
 func redrew(n *dom.Node) bool {
 	before, after := trimCommon(n.Former().Children, n.Children)
-	return slices.ContainsFunc(before, departed) && slices.ContainsFunc(after, func(n *dom.Node) bool { return n.Fresh })
+	return slices.ContainsFunc(before, departed) && slices.ContainsFunc(after, isFresh)
 }
 
+func isFresh(n *dom.Node) bool { return n.Fresh }
+
 func (t *Tree) passAmongChildren(n *dom.Node, recycled map[*dom.Node]bool) {
-	var before, after []*shape
-	for _, child := range n.Former().Children {
-		if recycled[child] || departed(child) {
-			before = appendShape(before, t.formerShape(child, true))
-		} else {
-			before = appendShape(before, survivor(child))
+	shapes := func(children []*dom.Node, changed func(*dom.Node) bool, describe func(*dom.Node) *shape) []*shape {
+		list, survivors := make([]*shape, 0, len(children)), make([]shape, len(children))
+		for i, child := range children {
+			s := &survivors[i]
+			if recycled[child] || changed(child) {
+				s = describe(child)
+				s.recycled = recycled[child]
+			} else {
+				s.node, s.survives = child, true
+			}
+			list = appendShape(list, s)
 		}
+		return list
 	}
-	for _, child := range n.Children {
-		if recycled[child] || child.Fresh {
-			after = appendShape(after, presentShape(child))
-		} else {
-			after = appendShape(after, survivor(child))
-		}
-	}
-	for _, s := range slices.Concat(before, after) {
-		s.recycled = recycled[s.node]
-	}
+	before := shapes(n.Former().Children, departed, func(child *dom.Node) *shape { return t.formerShape(child, true) })
+	after := shapes(n.Children, isFresh, presentShape)
 	t.match(before, after)
 }
 

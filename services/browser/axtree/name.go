@@ -159,7 +159,11 @@ func (m *namer) given(n *dom.Node, how reading) bool {
 	}
 	start := len(m.out)
 	if labelable(n) {
-		for _, label := range labelsOf(n, m.watch) {
+		labels := labelsFor(n, m.watch)
+		if n == m.root {
+			labels = append(labelsAround(n), labels...)
+		}
+		for _, label := range labels {
 			if !m.spent() && (n == m.root || !encloses(label, n)) {
 				m.refer(label, reading{hiddenToo: !perceivable(label)})
 			}
@@ -228,7 +232,7 @@ func (m *namer) content(n *dom.Node, how reading) bool {
 	}
 	for id := range strings.FieldsSeq(n.Attr("aria-owns")) {
 		owned := m.watch.byID(n, id)
-		if owned != nil && !m.spent() && perceivable(owned) && !standsApart(owned) && OwnRole(owned) != "listbox" &&
+		if owned != nil && owned != m.root && !m.spent() && perceivable(owned) && !standsApart(owned) && OwnRole(owned) != "listbox" &&
 			!encloses(n, owned) && !encloses(owned, n) {
 			m.refer(owned, how)
 		}
@@ -271,17 +275,20 @@ func labelable(n *dom.Node) bool {
 	return n.Tag == "input" && inputType(n) != "hidden"
 }
 
-func labelsOf(control *dom.Node, watch watchFunc) []*dom.Node {
-	var labels []*dom.Node
+func labelsAround(control *dom.Node) (labels []*dom.Node) {
 	for n, reach := control.Parent, labelReach; n != nil && reach > 0; n, reach = n.Parent, reach-1 {
 		if n.Tag == "label" && !n.Has("for") && Control(n) == control {
 			labels = append(labels, n)
 		}
 	}
-	if id := control.Attr("id"); id != "" && watch.byID(control, id) == control {
-		labels = append(labels, control.LabelsFor()...)
-	}
 	return labels
+}
+
+func labelsFor(control *dom.Node, watch watchFunc) []*dom.Node {
+	if id := control.Attr("id"); id != "" && watch.byID(control, id) == control {
+		return control.LabelsFor()
+	}
+	return nil
 }
 
 // Control returns the control that a label element stands for, or nil.

@@ -186,11 +186,24 @@ func (r *rewrite) replaced() bool {
 	switch {
 	case r.hadWord && !r.lostWord:
 		return false // only numbers changed, such as a quantity and its price
+	case r.titledByButton():
+		return false
 	case r.lostLead:
 		return r.lost >= 0.5
 	}
 	// With its first words intact, an item that grew or shrank was opened or closed.
 	return r.lost > 0.5 && r.lostWord && len(r.before.pieces) == len(r.after.pieces)
+}
+
+// titledByButton reports whether the item keeps a button that its neighbours lack, like the head of an accordion.
+func (r *rewrite) titledByButton() bool {
+	if len(r.before.captions) == 0 || len(r.neighbours) == 0 || !slices.Contains(r.after.captions, r.before.captions[0]) {
+		return false
+	}
+	return !slices.ContainsFunc(r.neighbours, func(n *dom.Node) bool {
+		captions := readItem(n, true).captions
+		return len(captions) == 0 || slices.Contains(captions, r.before.captions[0])
+	})
 }
 
 // standsAlone reports whether the node is enough of an item to count as recycled. A button among others, or a line

@@ -41,8 +41,6 @@ func (s *shape) free() bool { return s.partner == nil && !s.survives }
 // container reports whether the shape may keep its identity while its content changes.
 func (s *shape) container() bool { return len(s.children) > 0 && !s.control && !s.item && !s.recycled }
 
-func survivor(n *dom.Node) *shape { return &shape{node: n, survives: true} }
-
 func appendShape(shapes []*shape, s *shape) []*shape {
 	if s.node.IsText() && either(s.survives, blank(s.node.Text), s.text == 0) {
 		return shapes

@@ -5,6 +5,8 @@
 package axtree
 
 import (
+	"slices"
+
 	pb "github.com/pagesift/pagesift/proto/pagesift/v1"
 	"github.com/pagesift/pagesift/services/browser/dom"
 )
@@ -79,18 +81,24 @@ func (t *Tree) Resolve(ref string) *dom.Node {
 
 // RefOf returns the ref of n's line, or of the nearest ancestor that has one, or "".
 func (t *Tree) RefOf(n *dom.Node) string {
-	line := t.root
-	if line == nil {
+	if t.root == nil {
 		return ""
 	}
+	lines := []*Node{t.root}
 	for _, ancestor := range pathTo(n) {
-		if m := peekMemo(ancestor); m != nil && m.own.ref != "" {
+		m := peekMemo(ancestor)
+		if m == nil || m.own.ref == "" {
+			continue
+		}
+		// It is nearly always beneath the last line, but a control can stand before the text that it lies in.
+		for _, line := range slices.Backward(lines[max(0, len(lines)-maxBriefLines):]) {
 			if inner := line.beneath(m.own.ref); inner != nil {
-				line = inner
+				lines = append(lines, inner)
+				break
 			}
 		}
 	}
-	return line.Element.GetRef()
+	return lines[len(lines)-1].Element.GetRef()
 }
 
 // beneath finds a line among n's children, or under a child that is no ancestor of it in the page: a run of text,

@@ -8,7 +8,7 @@ import (
 )
 
 // passwordMask stands for any password, whatever its length.
-const passwordMask = "********"
+const passwordMask = "••••"
 
 // Value returns what a field holds, with a mask in place of a password.
 func Value(n *dom.Node) string { return valueOf(n, OwnRole(n)) }

@@ -153,7 +153,7 @@ func (r *renderer) phrase(n *dom.Node, role string) {
 		if name := axtree.Name(n); strings.TrimSpace(name) != "" {
 			r.mark("![")
 			r.words(r.mask(name))
-			r.mark("]")
+			r.mark("] ")
 		}
 	case role == "code" || n.Tag == "kbd" || n.Tag == "samp" || n.Tag == "pre":
 		r.code(r.literal(n))
