@@ -188,6 +188,22 @@ func TestKeptProfile(t *testing.T) {
 	}
 }
 
+func TestOnlyPagesUseTheNetwork(t *testing.T) {
+	proxy := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if r.Host != "shop.test" {
+			t.Errorf("the browser called %s", r.Host)
+		}
+		_, _ = fmt.Fprint(w, `<!doctype html><form><input name="email"><input type="password"></form>`)
+	}))
+	t.Cleanup(proxy.Close)
+	c := launch(t, Options{ProxyServer: proxy.URL})
+	c.open("http://shop.test/")
+	// The browser's own calls come within a moment of its start.
+	if got := c.evaluate(`new Promise((done) => setTimeout(() => done(document.forms.length), 1000))`); got != 1.0 {
+		t.Errorf("the page did not come through the proxy: %v", got)
+	}
+}
+
 func TestConnectLeavesTheBrowserRunning(t *testing.T) {
 	owner := launch(t, Options{Args: []string{"--remote-debugging-port=0"}})
 	var port []string

@@ -48,6 +48,9 @@ var commonFlags = []string{
 	"--metrics-recording-only",
 	"--password-store=basic",
 	"--use-mock-keychain",
+	// The account list and some components are fetched whatever the switches above say, so they get no address.
+	`--gaia-config-contents={"urls":{"list_accounts_url":{"url":"data:,"}}}`,
+	"--component-updater=url-source=data:",
 
 	// Every tab runs at full speed and takes input at once, seen or not.
 	"--allow-pre-commit-input",
@@ -76,6 +79,8 @@ var headlessFlags = []string{
 var disabledFeatures = []string{
 	// These hold back input, or the tasks that follow it, until a frame is drawn.
 	"DeferRendererTasksAfterInput", "PaintHolding",
+	// This builds a new frame for every navigation, even within a site.
+	"RenderDocument",
 	// These change which page is loaded, or load it where we cannot see.
 	"HttpsUpgrades", "HttpsFirstBalancedModeAutoEnable", "Prerender2",
 	// These prompt the user or call a server.
