@@ -1,7 +1,9 @@
 package pattern
 
 import (
+	"context"
 	"encoding/binary"
+	"math/bits"
 	"slices"
 	"strings"
 	"unicode/utf8"
@@ -35,10 +37,12 @@ type dfa struct {
 	visited        visited
 	stack, threads []int32
 	key            []byte
+	// reached is a bit set, which puts the threads in order without a sort.
+	reached []uint64
 }
 
 func newDFA(p *program) *dfa {
-	d := &dfa{program: p, matched: &state{}, visited: newVisited(p)}
+	d := &dfa{program: p, matched: &state{}, visited: newVisited(p), reached: make([]uint64, len(p.insts)/64+1)}
 	d.reset()
 	return d
 }
@@ -48,7 +52,8 @@ func (d *dfa) reset() {
 	d.start = d.intern(nil, sideEdge)
 }
 
-func (d *dfa) match(text string) bool {
+// match gives up with the context's error. It asks only when it has built a state, which is all that can be slow.
+func (d *dfa) match(ctx context.Context, text string) (bool, error) {
 	body, hasFinalNewline := strings.CutSuffix(text, "\n")
 	s := d.start
 	for at := 0; at < len(body); {
@@ -58,17 +63,21 @@ func (d *dfa) match(text string) bool {
 			continue
 		}
 		r, size := utf8.DecodeRuneInString(body[at:])
+		known := d.bytes
 		if s = d.step(s, r); s == d.matched {
-			return true
+			return true, nil
+		}
+		if d.bytes != known && ctx.Err() != nil {
+			return false, ctx.Err()
 		}
 		at += size
 	}
 	if hasFinalNewline && !d.program.byLine {
 		if s = d.step(s, finalNewline); s == d.matched {
-			return true
+			return true, nil
 		}
 	}
-	return d.step(s, endOfText) == d.matched
+	return d.step(s, endOfText) == d.matched, nil
 }
 
 func (d *dfa) step(s *state, r rune) *state {
@@ -122,7 +131,7 @@ func (d *dfa) classOf(r rune) int {
 func (d *dfa) follow(s *state, r rune) *state {
 	after := d.program.sideOf(r)
 	d.visited.reset()
-	d.threads = d.threads[:0]
+	clear(d.reached)
 	d.stack = append(append(d.stack[:0], s.threads...), d.program.start)
 	for len(d.stack) > 0 {
 		pc := d.stack[len(d.stack)-1]
@@ -135,7 +144,7 @@ func (d *dfa) follow(s *state, r rune) *state {
 			return d.matched
 		case instSet:
 			if d.program.consumes(in, r) {
-				d.threads = append(d.threads, in.next)
+				d.reached[in.next/64] |= 1 << (in.next % 64)
 			}
 		case instLook:
 			if in.look.holds(s.before, after) {
@@ -147,8 +156,13 @@ func (d *dfa) follow(s *state, r rune) *state {
 			d.stack = append(d.stack, in.next)
 		}
 	}
-	slices.Sort(d.threads)
-	return d.intern(slices.Compact(d.threads), after)
+	d.threads = d.threads[:0]
+	for i, word := range d.reached {
+		for ; word != 0; word &= word - 1 {
+			d.threads = append(d.threads, int32(i*64+bits.TrailingZeros64(word)))
+		}
+	}
+	return d.intern(d.threads, after)
 }
 
 func (d *dfa) intern(threads []int32, before side) *state {

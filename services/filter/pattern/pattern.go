@@ -8,6 +8,7 @@
 package pattern
 
 import (
+	"context"
 	"fmt"
 	"strings"
 	"sync"
@@ -19,8 +20,10 @@ const (
 	// MaxBytes is the length of the longest pattern.
 	MaxBytes        = 16 << 10
 	maxInstructions = 20_000
-	maxClassRanges  = 200_000
-	maxNesting      = 250
+	// maxRepeated bounds the instructions inside repetitions, which can all be live at once.
+	maxRepeated    = 4_100
+	maxClassRanges = 200_000
+	maxNesting     = 250
 )
 
 // Options are ripgrep's -i and -w.
@@ -82,10 +85,17 @@ func build(p *parser, wholeWords bool) (*Matcher, error) {
 // Match reports whether the pattern occurs in the text, in time linear in its length. For a Matcher from Compile
 // the match must lie within one line; an empty text is one empty line, and a final line break starts no other.
 func (m *Matcher) Match(text string) bool {
-	d := m.dfas.Get().(*dfa)
-	matched := d.match(text)
-	m.dfas.Put(d)
+	matched, _ := m.MatchContext(context.Background(), text)
 	return matched
+}
+
+// MatchContext is Match, but gives up once the context has ended and the search is slow. A pattern with long
+// counted repetitions can take a thousand times longer for each character than an ordinary one.
+func (m *Matcher) MatchContext(ctx context.Context, text string) (bool, error) {
+	d := m.dfas.Get().(*dfa)
+	matched, err := d.match(ctx, text)
+	m.dfas.Put(d)
+	return matched, err
 }
 
 // Literal returns a pattern that matches exactly s.

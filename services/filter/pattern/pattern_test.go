@@ -1,6 +1,8 @@
 package pattern
 
 import (
+	"context"
+	"errors"
 	"fmt"
 	"math/rand/v2"
 	"regexp"
@@ -99,6 +101,7 @@ var errorCases = map[string]string{
 	`\uD800`:                  "surrogate",
 	`\p{scx=Greek}`:           `"scx=Greek" is unknown or not supported`,
 	"\xff":                    "UTF-8",
+	`(.?){3000}`:              "too large",
 	`(a{1000}){1000}`:         "too large",
 	`((){9999}){99999}`:       "too large",
 	strings.Repeat("(", 300):  "nested more than",
@@ -184,11 +187,21 @@ func TestFullCacheStaysRightAndBounded(t *testing.T) {
 	}
 	d := newDFA(mustCompile(t, `^x.*a[ab]{20}c`, Options{}).program)
 	tail := strings.Repeat("b", 20) + "c"
-	if !d.match("x"+noise.String()+"a"+tail) || d.match("x"+noise.String()+"b"+tail) {
-		t.Error("the answer changed with the cache")
+	for _, decider := range []string{"a", "b"} {
+		if got, err := d.match(t.Context(), "x"+noise.String()+decider+tail); err != nil || got != (decider == "a") {
+			t.Errorf("with %s: got %v, %v", decider, got, err)
+		}
 	}
 	if most := maxCacheBytes / 1000; len(d.states) > most {
 		t.Errorf("%d states are kept, want at most %d", len(d.states), most)
+	}
+}
+
+func TestSlowSearchEndsWithItsContext(t *testing.T) {
+	ctx, cancel := context.WithCancel(t.Context())
+	cancel()
+	if _, err := mustCompile(t, `a.{0,2000}b`, Options{}).MatchContext(ctx, "aaa"); !errors.Is(err, context.Canceled) {
+		t.Errorf("got %v", err)
 	}
 }
 

@@ -43,6 +43,8 @@ type compiler struct {
 	setIndex map[*node]int32
 	// visits also bounds repetitions of nothing, which emit no instruction.
 	visits int
+	// repeated counts the instructions of the repetitions that are complete.
+	repeated int
 }
 
 // compile reports false if the program would be too large.
@@ -53,7 +55,7 @@ func compile(tree *node, byLine bool, names []string) (*program, bool) {
 }
 
 func (c *compiler) full() bool {
-	return len(c.insts) > maxInstructions || c.visits > 10*maxInstructions
+	return len(c.insts) > maxInstructions || c.repeated > maxRepeated || c.visits > 10*maxInstructions
 }
 
 func (c *compiler) add(in inst) int32 {
@@ -87,7 +89,10 @@ func (c *compiler) emit(n *node, next int32) int32 {
 		}
 		return rest
 	case opRepeat:
-		return c.emitRepeat(n, next)
+		elsewhere := len(c.insts) - c.repeated
+		begin := c.emitRepeat(n, next)
+		c.repeated = len(c.insts) - elsewhere
+		return begin
 	default:
 		for i := len(n.subs) - 1; i >= 0; i-- {
 			next = c.emit(n.subs[i], next)
