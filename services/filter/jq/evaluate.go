@@ -1,6 +1,7 @@
 package jq
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 
@@ -37,16 +38,16 @@ func (e *evaluator) evaluate(request Request) ([]byte, error) {
 		defer func() { e.unread = nil }()
 	}
 
-	var lines []byte
+	var lines bytes.Buffer
 	outputs := code.Run(input, request.StartTime)
 	for count := 1; ; count++ {
 		value, ok := outputs.Next()
 		if !ok {
-			return lines, nil
+			return lines.Bytes(), nil
 		}
 		if err, failed := value.(error); failed {
 			if halt := (*gojq.HaltError)(nil); errors.As(err, &halt) && halt.Value() == nil && halt.ExitCode() == 0 {
-				return lines, nil
+				return lines.Bytes(), nil
 			}
 			return nil, errors.New(oneLine(err.Error(), maxMessageRunes))
 		}
@@ -56,10 +57,11 @@ func (e *evaluator) evaluate(request Request) ([]byte, error) {
 			return nil, err
 		case count > maxOutputs:
 			return nil, fmt.Errorf("the expression passed its output limit of %d values", maxOutputs)
-		case len(lines)+len(encoded) >= maxOutputBytes:
+		case lines.Len()+len(encoded) >= maxOutputBytes:
 			return nil, fmt.Errorf("the expression passed its output limit of %d MB", maxOutputBytes>>20)
 		}
-		lines = append(append(lines, encoded...), '\n')
+		lines.Write(encoded)
+		lines.WriteByte('\n')
 	}
 }
 

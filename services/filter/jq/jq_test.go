@@ -6,6 +6,8 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"runtime/debug"
+	"slices"
 	"strings"
 	"sync"
 	"testing"
@@ -117,6 +119,11 @@ func TestCheck(t *testing.T) {
 
 // On a slow machine the time limit may come before the one that an expression is heading for.
 func TestLimits(t *testing.T) {
+	outputLimit := "output limit"
+	if build, _ := debug.ReadBuildInfo(); slices.Contains(build.Settings, debug.BuildSetting{Key: "-race", Value: "true"}) {
+		// The race detector's shadow memory counts against the worker.
+		outputLimit = " limit"
+	}
 	pool := newPool(t)
 	for expression, want := range map[string]string{
 		forever: "time limit",
@@ -125,7 +132,7 @@ func TestLimits(t *testing.T) {
 		`[] | .[500000000] = 1`: "memory limit",
 		`"x" * 1e6 | [limit(9999; repeat(. + "y"))]`: "memory limit",
 		`reduce range(1e6) as $i (0; [.]) | tojson`:  " limit",
-		`"x" * 1e6 | repeat(.)`:                      "output limit",
+		`"x" * 1e6 | repeat(.)`:                      outputLimit,
 		`range(1e9)`:                                 " limit",
 	} {
 		got := outcome(t.Context(), pool, Request{Expression: expression, NullInput: true})
