@@ -11,6 +11,8 @@ import (
 const (
 	// MaxChars is where names, URLs and messages are cut.
 	MaxChars = 500
+	// MaxStates is more states than any real element has. Inline input is held to it.
+	MaxStates = 100
 
 	labelChars = 60
 )

@@ -28,6 +28,8 @@ func newTree(nodes []*pb.Node) (*tree, error) {
 		switch {
 		case node.GetElement().GetRef() == "":
 			return nil, fmt.Errorf("node %d has no ref", i)
+		case len(node.GetElement().GetStates()) > snapshot.MaxStates:
+			return nil, fmt.Errorf("node %d has more than %d states", i, snapshot.MaxStates)
 		case depth < 0 || depth > min(len(path), maxDepth):
 			return nil, fmt.Errorf("node %d has depth %d where 0 to %d is possible", i, depth, min(len(path), maxDepth))
 		case depth > 0 && nodes[path[depth-1]].GetPruned():

@@ -10,6 +10,7 @@ import (
 	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/status"
 
+	"github.com/pagesift/pagesift/internal/snapshot"
 	pb "github.com/pagesift/pagesift/proto/pagesift/v1"
 	"github.com/pagesift/pagesift/services/filter/document"
 	"github.com/pagesift/pagesift/services/filter/jq"
@@ -227,6 +228,8 @@ func checkInline(frame *pb.ChangeFrame) error {
 			return fmt.Errorf("change %d has no type, such as CHANGE_TYPE_ADDED", i)
 		case kind == pb.ChangeType_CHANGE_TYPE_MODIFIED && change.GetBefore() == nil:
 			return fmt.Errorf("change %d is modified, but has no `before`", i)
+		case max(len(change.GetElement().GetStates()), len(change.GetBefore().GetStates())) > snapshot.MaxStates:
+			return fmt.Errorf("change %d has more than %d states", i, snapshot.MaxStates)
 		}
 	}
 	return nil

@@ -57,8 +57,24 @@ func (d *diffWriter) appendChange(dst []byte, change *pb.Change, where, summary 
 	return append(appendOld(append(dst, " (was"...), before, now), ')')
 }
 
+// changedStates leaves out a validation message that differs only because it quotes the field's value.
+func changedStates(before, now *pb.Element) []snapshot.Difference {
+	return slices.DeleteFunc(snapshot.Differences(before.GetStates(), now.GetStates()), func(state snapshot.Difference) bool {
+		old, message := state.Before.GetValue(), state.After.GetValue()
+		if state.Name != "invalid" || before.GetValue() == "" || len(old) > 2*snapshot.MaxChars {
+			return false
+		}
+		for at := range old {
+			if rest, quotes := strings.CutPrefix(old[at:], before.GetValue()); quotes && message == old[:at]+now.GetValue()+rest {
+				return true
+			}
+		}
+		return false
+	})
+}
+
 func newStates(before, now *pb.Element) (states []*pb.Attribute) {
-	for _, difference := range snapshot.Differences(before.GetStates(), now.GetStates()) {
+	for _, difference := range changedStates(before, now) {
 		if difference.After != nil {
 			states = append(states, difference.After)
 		}
@@ -75,7 +91,7 @@ func appendOld(dst []byte, before, now *pb.Element) []byte {
 	if before.GetName() != now.GetName() {
 		dst = append(append(dst, ' '), snapshot.Quote(differing(before.GetName(), now.GetName()))...)
 	}
-	dst = appendOldStates(dst, snapshot.Differences(before.GetStates(), now.GetStates()))
+	dst = appendOldStates(dst, changedStates(before, now))
 	old := snapshot.Content(before)
 	if old == snapshot.Content(now) {
 		return dst

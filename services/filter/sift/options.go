@@ -23,6 +23,9 @@ const (
 
 const defaultTokens = 5000
 
+// checked holds expressions that are known to compile.
+var checked memo[string, bool]
+
 // Plan is a set of options, checked and compiled.
 type Plan struct {
 	*pb.Options
@@ -82,7 +85,7 @@ func (p *Plan) compileStages(anyFields bool) error {
 		return err
 	}
 	if expression := p.GetJqExpression(); strings.TrimSpace(expression) != "" {
-		if err := jq.Check(expression); err != nil {
+		if _, err := checked.get(expression, func() (bool, error) { return true, jq.Check(expression) }); err != nil {
 			return fmt.Errorf("jqExpression: %w", err)
 		}
 		if order != ripgrepOnly {

@@ -2,7 +2,6 @@ package sift
 
 import (
 	"fmt"
-	"sync"
 
 	"github.com/pagesift/pagesift/services/filter/document"
 	"github.com/pagesift/pagesift/services/filter/pattern"
@@ -19,35 +18,19 @@ type patternKey struct {
 	options pattern.Options
 }
 
-// recent holds compiled patterns: a session sends the same one with every call, and a matcher learns as it runs.
-var recent struct {
-	sync.Mutex
-	patterns map[patternKey]*Pattern
-}
-
-const maxRecent = 32
+// Compiled patterns are worth keeping, since a matcher learns as it runs.
+var patterns memo[patternKey, *Pattern]
 
 // CompilePattern compiles the value of the named option.
 func CompilePattern(option, source string, ignoreCase, wholeWords bool) (*Pattern, error) {
 	key := patternKey{source, pattern.Options{IgnoreCase: ignoreCase, WholeWords: wholeWords}}
-	recent.Lock()
-	compiled := recent.patterns[key]
-	recent.Unlock()
-	if compiled != nil {
-		return compiled, nil
-	}
-	matcher, err := pattern.Compile(source, key.options)
-	if err != nil {
-		return nil, fmt.Errorf("%s: %w", option, err)
-	}
-	compiled = &Pattern{matcher, key}
-	recent.Lock()
-	defer recent.Unlock()
-	if recent.patterns == nil || len(recent.patterns) >= maxRecent {
-		recent.patterns = map[patternKey]*Pattern{}
-	}
-	recent.patterns[key] = compiled
-	return compiled, nil
+	return patterns.get(key, func() (*Pattern, error) {
+		matcher, err := pattern.Compile(source, key.options)
+		if err != nil {
+			return nil, fmt.Errorf("%s: %w", option, err)
+		}
+		return &Pattern{matcher, key}, nil
+	})
 }
 
 // IgnoringCase returns the same pattern without regard to case, or nil if that is no different.
