@@ -32,11 +32,9 @@ type HTTPHandler struct {
 
 	closing context.Context
 	close   context.CancelFunc
-	calls   sync.WaitGroup
 
-	mu       sync.Mutex
-	draining bool
-	clients  map[clientKey]*client
+	mu      sync.Mutex
+	clients map[clientKey]*client
 }
 
 // clientKey keeps one MCP session's names apart from another's. The ID is empty for a sessionless client.
@@ -59,6 +57,10 @@ func (g *Gateway) NewHTTPHandler(idle time.Duration) *HTTPHandler {
 	// The SDK checks the Host, and this the Origin.
 	h.handler = http.NewCrossOriginProtection().Handler(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		switch {
+		case r.Method == http.MethodGet:
+			// All that the server says belongs to a call, so a standing stream would only hold up a shutdown.
+			w.Header().Set("Allow", "POST, DELETE")
+			http.Error(w, "This is an MCP endpoint; give its URL to an MCP client.", http.StatusMethodNotAllowed)
 		case r.Header.Get("Mcp-Protocol-Version") >= sessionlessRevision:
 			sessionless.ServeHTTP(w, r)
 		case r.Header.Get("Mcp-Session-Id") == "" && h.isFull():
@@ -80,13 +82,8 @@ func (h *HTTPHandler) isFull() bool {
 	return count >= maxClients
 }
 
-// Shutdown refuses new calls, lets those in progress run until ctx ends, and then ends every session.
-func (h *HTTPHandler) Shutdown(ctx context.Context) {
-	h.mu.Lock()
-	h.draining = true
-	h.mu.Unlock()
-	defer context.AfterFunc(ctx, h.close)()
-	h.calls.Wait()
+// Close cancels the calls in progress and ends every session.
+func (h *HTTPHandler) Close() {
 	h.close()
 	for session := range h.server.Sessions() {
 		_ = session.Close()
@@ -127,7 +124,7 @@ func (h *HTTPHandler) dispatch(ctx context.Context, request *mcp.CallToolRequest
 func (h *HTTPHandler) enter(key clientKey, over *mcp.ServerSession) (c *client, isNew bool, err error) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
-	if h.draining {
+	if h.closing.Err() != nil {
 		return nil, false, errors.New("the server is shutting down")
 	}
 	c = h.clients[key]
@@ -148,7 +145,6 @@ func (h *HTTPHandler) enter(key clientKey, over *mcp.ServerSession) (c *client, 
 		}
 	}
 	c.active++
-	h.calls.Add(1)
 	return c, isNew, nil
 }
 
@@ -157,7 +153,6 @@ func (h *HTTPHandler) leave(c *client) {
 	defer h.mu.Unlock()
 	c.active--
 	c.expiry.Reset(h.idle)
-	h.calls.Done()
 }
 
 // end closes the clients that it is told to pick.

@@ -23,7 +23,11 @@ func TestStdioKeepsTheOrderOfCalls(t *testing.T) {
 	serverIn, requests := io.Pipe()
 	responses, serverOut := io.Pipe()
 	served := make(chan error)
-	go func() { served <- g.ServeStdio(t.Context(), serverIn, serverOut) }()
+	go func() {
+		err := g.ServeStdio(t.Context(), serverIn, serverOut)
+		_ = serverOut.Close()
+		served <- err
+	}()
 
 	const calls = 100
 	go func() {
@@ -36,6 +40,7 @@ func TestStdioKeepsTheOrderOfCalls(t *testing.T) {
 			send(`"id": -%d2, "method": "tools/call", "params": {"name": "browser_configure_snapshots", "arguments": {"maxMatches": %d}}`, i, i)
 			send(`"id": %d, "method": "tools/call", "params": {"name": "browser_configure_snapshots"}`, i)
 		}
+		_ = requests.Close() // what was sent is still answered
 	}()
 	lines := bufio.NewScanner(responses)
 	for range 1 + 3*calls {
@@ -46,7 +51,6 @@ func TestStdioKeepsTheOrderOfCalls(t *testing.T) {
 			t.Errorf("call %d ran out of turn: %s", response.ID, lines.Text())
 		}
 	}
-	must(t, requests.Close())
 	must(t, <-served)
 }
 
@@ -56,7 +60,7 @@ func serveHTTP(t *testing.T, idle time.Duration) string {
 	handler := newGateway(t).NewHTTPHandler(idle)
 	server := httptest.NewServer(handler)
 	t.Cleanup(func() {
-		handler.Shutdown(t.Context())
+		handler.Close()
 		server.Close()
 	})
 	return server.URL

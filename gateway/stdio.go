@@ -11,16 +11,26 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 )
 
+const (
+	// lastCallsTimeout is how long the calls already read may take once the input has ended.
+	lastCallsTimeout = 5 * time.Second
+	// queueTimeout only matters for a malformed call that the SDK drops without a word.
+	queueTimeout = time.Second
+)
+
 // ServeStdio serves one client, until its input or ctx ends.
 func (g *Gateway) ServeStdio(ctx context.Context, in io.ReadCloser, out io.Writer) error {
 	session := g.NewSession()
 	defer session.Close()
-	ordered := &orderedTransport{Transport: &mcp.IOTransport{Reader: in, Writer: unclosed{out}}}
+	ordered := &orderedTransport{
+		Transport: &mcp.IOTransport{Reader: in, Writer: unclosed{out}},
+		stopping:  ctx.Done(), unanswered: map[jsonrpc.ID]bool{}, changed: make(chan struct{}, 1),
+	}
 	server := g.newServer(func(callCtx context.Context, request *mcp.CallToolRequest, given args) Result {
 		callCtx, cancel := context.WithCancel(callCtx)
 		defer cancel()
 		defer context.AfterFunc(ctx, cancel)()
-		return session.call(callCtx, request.Params.Name, given, func() { ordered.release(nil) })
+		return session.call(callCtx, request.Params.Name, given, ordered.queued)
 	})
 	err := server.Run(ctx, ordered)
 	if ctx.Err() != nil || errors.Is(err, io.EOF) {
@@ -33,16 +43,18 @@ type unclosed struct{ io.Writer }
 
 func (unclosed) Close() error { return nil }
 
-// orderedTransport keeps calls in the order they were sent. The SDK gives each its own goroutine, so the next
+// orderedTransport keeps tool calls in the order they were sent. The SDK gives each its own goroutine, so the next
 // message is read only when a call has joined the session's queue, or been answered without getting that far.
+// It also holds back the end of the input, on which the SDK would drop the requests of a shell pipeline unanswered.
 type orderedTransport struct {
 	mcp.Transport
 	mcp.Connection
-	free chan struct{}
+	stopping <-chan struct{}
+	changed  chan struct{}
 
-	mu      sync.Mutex
-	pending *jsonrpc.ID
-	waiting bool // belongs to Read
+	mu         sync.Mutex
+	unanswered map[jsonrpc.ID]bool
+	unqueued   jsonrpc.ID
 }
 
 func (t *orderedTransport) Connect(ctx context.Context) (_ mcp.Connection, err error) {
@@ -51,36 +63,58 @@ func (t *orderedTransport) Connect(ctx context.Context) (_ mcp.Connection, err e
 }
 
 func (t *orderedTransport) Read(ctx context.Context) (jsonrpc.Message, error) {
-	if t.waiting {
-		// The SDK drops some malformed calls without a word, so the wait has an end.
-		select {
-		case <-t.free:
-		case <-time.After(time.Second):
-		}
-	}
+	t.await(queueTimeout, func() bool { return !t.unanswered[t.unqueued] })
 	message, err := t.Connection.Read(ctx)
-	request, _ := message.(*jsonrpc.Request)
-	if t.waiting = request != nil && request.IsCall() && request.Method == "tools/call"; t.waiting {
-		t.mu.Lock()
-		t.pending, t.free = &request.ID, make(chan struct{})
-		t.mu.Unlock()
+	if errors.Is(err, io.EOF) {
+		t.await(lastCallsTimeout, func() bool { return len(t.unanswered) == 0 })
+	}
+	if request, ok := message.(*jsonrpc.Request); ok && request.IsCall() && request.Method != "subscriptions/listen" {
+		t.update(func() {
+			t.unanswered[request.ID] = true
+			if t.unqueued = (jsonrpc.ID{}); request.Method == "tools/call" {
+				t.unqueued = request.ID
+			}
+		})
 	}
 	return message, err
 }
 
 func (t *orderedTransport) Write(ctx context.Context, message jsonrpc.Message) error {
 	if response, ok := message.(*jsonrpc.Response); ok {
-		t.release(&response.ID)
+		defer t.update(func() { delete(t.unanswered, response.ID) })
 	}
 	return t.Connection.Write(ctx, message)
 }
 
-// release lets Read go on, if the pending call has the given ID. Nil stands for any.
-func (t *orderedTransport) release(id *jsonrpc.ID) {
+func (t *orderedTransport) queued() {
+	t.update(func() { t.unqueued = jsonrpc.ID{} })
+}
+
+func (t *orderedTransport) update(change func()) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	if t.pending != nil && (id == nil || *id == *t.pending) {
-		t.pending = nil
-		close(t.free)
+	change()
+	select {
+	case t.changed <- struct{}{}:
+	default:
+	}
+}
+
+// await is for Read alone.
+func (t *orderedTransport) await(limit time.Duration, holds func() bool) {
+	for timeout := time.After(limit); ; {
+		t.mu.Lock()
+		done := holds()
+		t.mu.Unlock()
+		if done {
+			return
+		}
+		select {
+		case <-t.changed:
+		case <-t.stopping:
+			return
+		case <-timeout:
+			return
+		}
 	}
 }

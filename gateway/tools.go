@@ -53,12 +53,16 @@ func media(name string, choices ...string) param {
 	return param{name: name, kind: "string", choices: append(choices, "reset"), resets: true}
 }
 
+func actionParams() []param {
+	return []param{filterParam(), text("until", "Regex: reply once a change matches")}
+}
+
 // allTools lists every tool, in the order of the reference.
 func allTools() []tool {
 	tools := slices.Concat(actionTools(), viewTools(), optionalTools())
 	for i := range tools {
 		if tools[i].kind == action {
-			tools[i].params = append(tools[i].params, filterParam(), text("until", "Regex: reply once a change matches"))
+			tools[i].params = append(tools[i].params, actionParams()...)
 		}
 	}
 	return tools

@@ -48,7 +48,7 @@ func (c *cli) withStages(command *cobra.Command, service string, do job) error {
 			return usage(err)
 		}
 		slog.Info("serving metrics", "url", server.URL)
-		group.Go(func() error { return server.Serve(ctx, 0, nil) })
+		group.Go(func() error { return server.Serve(ctx, 0) })
 	}
 	group.Go(func() error {
 		defer stop()

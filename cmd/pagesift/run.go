@@ -205,7 +205,7 @@ func serveFolder(ctx context.Context, folder string) (base string, stop func(), 
 	}
 	ctx, cancel := context.WithCancel(ctx)
 	stopped := make(chan error)
-	go func() { stopped <- server.Serve(ctx, 0, nil) }()
+	go func() { stopped <- server.Serve(ctx, 0) }()
 	return strings.TrimSuffix(server.URL, "/"), func() {
 		cancel()
 		<-stopped

@@ -46,13 +46,14 @@ func (c *cli) mcpCommand() *cobra.Command {
 					return g.ServeStdio(ctx, c.in, c.out)
 				}
 				handler := g.NewHTTPHandler(c.stages.Browser.IdleTimeout)
+				defer handler.Close()
 				address := net.JoinHostPort(strings.Trim(*host, "[]"), strconv.Itoa(int(*port)))
 				server, err := c.stages.Transport.ListenHTTP(ctx, address, "/mcp", handler)
 				if err != nil {
 					return err
 				}
 				slog.Info("serving MCP", "url", server.URL)
-				return server.Serve(ctx, c.shutdownTimeout, handler.Shutdown)
+				return server.Serve(ctx, c.shutdownTimeout)
 			})
 		},
 	}, flags)

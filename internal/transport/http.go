@@ -57,27 +57,18 @@ func (s Security) ListenHTTP(ctx context.Context, address, path string, handler 
 	}, nil
 }
 
-// Serve answers requests until ctx ends. Those in progress then have `grace` to finish, during which drain,
-// if any, is to end the ones that would not.
-func (h *HTTPServer) Serve(ctx context.Context, grace time.Duration, drain func(context.Context)) error {
+// Serve answers requests until ctx ends. Those in progress then have `grace` to finish.
+func (h *HTTPServer) Serve(ctx context.Context, grace time.Duration) error {
+	defer func() { _ = h.server.Close() }()
 	failed := make(chan error, 1)
 	go func() { failed <- h.server.Serve(h.listener) }()
-	var err error
 	select {
-	case err = <-failed:
+	case err := <-failed:
+		return err
 	case <-ctx.Done():
 	}
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), grace)
 	defer cancel()
-	stopped := make(chan struct{})
-	go func() {
-		defer close(stopped)
-		_ = h.server.Shutdown(ctx)
-		_ = h.server.Close()
-	}()
-	if drain != nil {
-		drain(ctx)
-	}
-	<-stopped
-	return err
+	_ = h.server.Shutdown(ctx)
+	return nil
 }
