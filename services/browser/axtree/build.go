@@ -9,8 +9,9 @@ import (
 
 const (
 	// maxBrief and maxBriefLines bound the blocks of text that an item puts on one line.
-	maxBrief      = 200
-	maxBriefLines = 10
+	maxBrief       = 200
+	maxBriefLines  = 10
+	blockSeparator = " · "
 	// maxNameShown is about where replies cut a name. Longer content is shown again beneath it.
 	maxNameShown = 500
 )
@@ -160,6 +161,10 @@ func (d *draft) offerHandle(ctx context) {
 		d.actionable = pointer || listens || n.Has("tabindex") || n.Has("aria-sort")
 		return
 	}
+	if has(d.role, cellular) && n.Has("tabindex") {
+		// A grid listens on every cell, to move its focus.
+		listens, focusable = false, false
+	}
 	if !pointer && !listens && !focusable && !draggable {
 		return
 	}
@@ -239,7 +244,7 @@ func (d *draft) gatherProse() {
 		length += len(text)
 	}
 	if len(texts) == 1 || length <= maxBrief {
-		d.text, d.children = strings.Join(texts, cellSeparator), children
+		d.text, d.children = strings.Join(texts, either(has(d.role, cellular), " ", blockSeparator)), children
 	}
 }
 
@@ -277,8 +282,10 @@ func (b *builder) addLayoutStates(d *draft, ctx context) {
 func (d *draft) saysNothing(traits traits) bool {
 	empty := d.text == "" && len(d.children) == 0
 	switch {
-	case d.actionable, d.name != "" && d.role != "rowgroup", traits&(live|field|cellular) != 0:
+	case d.actionable, traits&(live|field|cellular) != 0:
 		return false
+	case d.name != "" && d.role != "rowgroup":
+		return d.role == roleGeneric && d.text == "" && len(d.children) == 1 && d.children[0].name == d.name
 	case traits&silent != 0:
 		return !slices.ContainsFunc(d.states, func(s dom.Attr) bool { return s.Name == "scrollable" || s.Name == "busy" })
 	case len(d.states) > 0 && d.role != "heading":
@@ -292,18 +299,18 @@ func (d *draft) saysNothing(traits traits) bool {
 	case "paragraph", "term":
 		return d.text == ""
 	case "listitem":
-		return empty || d.text == "" && !d.source.Has("aria-setsize") && oneControl(d.children)
+		return empty || d.text == "" && !d.source.Has("aria-setsize") && oneThing(d.children)
 	}
 	return empty
 }
 
-// oneControl reports whether the lines are a single control, perhaps with a list beneath it.
-func oneControl(lines []*draft) bool {
+// oneThing reports whether the lines are a single control or image, perhaps with a list beneath it.
+func oneThing(lines []*draft) bool {
 	if widthOf(lines) > 2 {
 		return false
 	}
 	lines = flatten(lines, nil)
-	return len(lines) > 0 && lines[0].actionable && (len(lines) == 1 || lines[1].role == "list")
+	return len(lines) > 0 && (lines[0].actionable || lines[0].role == "img") && (len(lines) == 1 || lines[1].role == "list")
 }
 
 // dissolve returns what stands in the place of an element that needs no line.

@@ -86,7 +86,7 @@ func (ctx context) enter(n *dom.Node, role string) context {
 			inner &^= inDisabledFieldset
 		}
 	case "table":
-		inner = inner.with(inLayoutTable, !has(role, tabular))
+		inner = inner.with(inLayoutTable, role == roleNone)
 	case "tr":
 		inner = inner.with(inHeaderRow, headerRow(n))
 	}

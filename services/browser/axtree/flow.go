@@ -168,9 +168,10 @@ func (f *flow) addBlock(d *draft) {
 	if d == nil {
 		return
 	}
-	if last := len(f.lines) - 1; last >= 0 && d.actionable && f.lines[last].isProse() &&
-		len(f.lines[last].children) == 0 && d.isCaptioned(f.lines[last].text) {
-		f.lines = f.lines[:last]
+	if last := len(f.lines) - 1; last >= 0 && d.actionable {
+		if caption := f.lines[last]; caption.isProse() && caption.size == 1 && d.isCaptioned(caption.text) {
+			f.lines = f.lines[:last]
+		}
 	}
 	f.lines = append(f.lines, d)
 }

@@ -36,7 +36,7 @@ const (
 
 func traitsOf(role string) traits {
 	switch role {
-	case "button", "link", "tab", "menuitem", "doc-backlink", "doc-biblioref", "doc-glossref", "doc-noteref":
+	case "button", "link", "tab", "menuitem":
 		return known | operable | titled
 	case "checkbox", "radio", "switch", "menuitemcheckbox", "menuitemradio":
 		return known | operable | titled | toggle
@@ -119,6 +119,8 @@ func explicitRole(s *dom.State) string {
 			return roleNone
 		case "image":
 			return "img"
+		case "doc-backlink", "doc-biblioref", "doc-glossref", "doc-noteref":
+			return "link"
 		case "directory":
 			return "list"
 		}

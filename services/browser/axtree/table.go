@@ -52,7 +52,9 @@ func digestCell(cell *draft) digest {
 	g.text = joinWords(cell.name, " ", cell.text)
 	g.own = g.text != ""
 	g.add(cell.children, cell.text)
-	if slices.ContainsFunc(cell.states, notable) {
+	if g.text == "" && len(cell.states) == 1 && cell.states[0] == (dom.Attr{Name: "checked"}) {
+		g.text, g.own = "✓", true
+	} else if slices.ContainsFunc(cell.states, notable) {
 		g.children = []*draft{cell}
 	}
 	return g
