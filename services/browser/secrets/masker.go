@@ -4,7 +4,6 @@ package secrets
 import (
 	"cmp"
 	"encoding/base64"
-	"encoding/json"
 	"maps"
 	"net/url"
 	"slices"
@@ -12,6 +11,8 @@ import (
 	"sync"
 	"unicode"
 	"unicode/utf8"
+
+	"github.com/segmentio/encoding/json"
 )
 
 // Mask stands in for a hidden value.
@@ -154,17 +155,16 @@ func (m *Masker) rebuild() {
 	m.anywhere, m.asValue, m.stale = longestFirst(long), longestFirst(short), false
 }
 
-// forms returns a value as it is, and as forms, URLs and JSON encode it.
+// forms returns a value as it is, and as forms, URLs, HTML and JSON encode it.
 func forms(value string) []string {
 	query := url.QueryEscape(value)
 	form := strings.NewReplacer("%2A", "*", "~", "%7E").Replace(query)
 	component := strings.NewReplacer("+", "%20", "%21", "!", "%27", "'", "%28", "(", "%29", ")", "%2A", "*").Replace(query)
-	var quoted strings.Builder
-	encoder := json.NewEncoder(&quoted)
-	encoder.SetEscapeHTML(false)
-	_ = encoder.Encode(value) // a string always encodes
-	inJSON := quoted.String()[1 : quoted.Len()-2]
-	all := []string{value, query, form, component, strings.ReplaceAll(component, "'", "%27"), url.PathEscape(value), inJSON}
+	markup := strings.NewReplacer("&", "&amp;", "<", "&lt;", ">", "&gt;").Replace(value)
+	all := []string{
+		value, query, form, component, strings.ReplaceAll(component, "'", "%27"), url.PathEscape(value),
+		markup, strings.ReplaceAll(markup, `"`, "&quot;"), inJSON(value), inJSON(inJSON(value)), inJSON(markup),
+	}
 	if decoded, err := url.PathUnescape(value); err == nil && len(decoded) >= shortest {
 		all = append(all, decoded)
 	}
@@ -205,4 +205,9 @@ func (r *recent) add(value string) bool {
 	value = strings.Clone(value)
 	r.order, r.has[value] = append(r.order, value), true
 	return true
+}
+
+func inJSON(text string) string {
+	quoted := json.AppendEscape(nil, text, 0)
+	return string(quoted[1 : len(quoted)-1])
 }

@@ -1,14 +1,13 @@
 package session
 
 import (
-	"bytes"
 	"cmp"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"regexp"
 	"strings"
 
+	"github.com/segmentio/encoding/json"
 	"github.com/tidwall/gjson"
 
 	pb "github.com/pagesift/pagesift/proto/pagesift/v1"
@@ -179,7 +178,7 @@ func (c *call) evaluate(args *pb.Evaluate) error {
 // appendJSON writes a value as it came, keys in order, but with text as text: CDP escapes all that is not ASCII.
 func appendJSON(out []byte, value gjson.Result) []byte {
 	if value.Type == gjson.String {
-		return appendQuoted(out, value.Str)
+		return json.AppendEscape(out, value.Str, 0)
 	}
 	if value.Type != gjson.JSON {
 		return append(out, value.Raw...)
@@ -191,18 +190,10 @@ func appendJSON(out []byte, value gjson.Result) []byte {
 			out = append(out, ',')
 		}
 		if first = false; value.IsObject() {
-			out = append(appendQuoted(out, key.Str), ':')
+			out = append(json.AppendEscape(out, key.Str, 0), ':')
 		}
 		out = appendJSON(out, item)
 		return true
 	})
 	return append(out, value.Raw[len(value.Raw)-1])
-}
-
-func appendQuoted(out []byte, text string) []byte {
-	buffer := bytes.NewBuffer(out)
-	encoder := json.NewEncoder(buffer)
-	encoder.SetEscapeHTML(false)
-	_ = encoder.Encode(text) // a string always encodes
-	return bytes.TrimSuffix(buffer.Bytes(), []byte("\n"))
 }

@@ -133,14 +133,17 @@ func (t *Tab) Pending() []string {
 
 // Sync brings the mirror up to date without waiting for anything but a document that is on its way.
 func (t *Tab) Sync(ctx context.Context) error {
-	_, err := t.settle(ctx, time.Now())
+	pending, err := t.settle(ctx, time.Now(), false)
+	if len(pending) > 0 {
+		t.action.pending = pending
+	}
 	return err
 }
 
 // Settle waits for what the action set going, unless that has been done, and brings the mirror up to date.
 func (t *Tab) Settle(ctx context.Context) (err error) {
 	if t.action.unsettled {
-		t.action.pending, err = t.settle(ctx, t.action.deadline())
+		t.action.pending, err = t.settle(ctx, t.action.deadline(), true)
 		t.action.unsettled = false
 	}
 	return err
@@ -151,9 +154,8 @@ func (t *Tab) Follow(limit time.Duration) {
 	t.action.unsettled, t.action.since = true, time.Now().Add(min(limit, settleLimit)-settleLimit)
 }
 
-func (t *Tab) settle(ctx context.Context, deadline time.Time) (pending []string, err error) {
+func (t *Tab) settle(ctx context.Context, deadline time.Time, waiting bool) (pending []string, err error) {
 	g := t.group
-	waiting := time.Until(deadline) > 0
 	navigationDeadline := time.Now().Add(g.settings.NavigationTimeout)
 	for rounds := 1; ; rounds++ {
 		arrived, overdue, err := t.awaitDocument(ctx, navigationDeadline)
@@ -188,7 +190,7 @@ func (t *Tab) settle(ctx context.Context, deadline time.Time) (pending []string,
 		case overdue != "":
 			return []string{overdue}, nil
 		case interrupted || (round.again && rounds < 10*mostFrameRounds):
-		case timeUp && !waiting:
+		case timeUp && !waiting && !round.busy:
 			return nil, nil
 		case timeUp || round.busy:
 			return slices.Concat(round.pending, expected), nil

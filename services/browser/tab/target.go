@@ -101,6 +101,9 @@ func covered(n, by *dom.Node) error {
 func (t *Tab) Query(ctx context.Context, selector string) ([]*dom.Node, error) {
 	var found []*dom.Node
 	for _, v := range t.views() {
+		if v.late && v.frame == t.main {
+			return nil, ErrBusy
+		}
 		if v.doc == nil || v.late || (v.frame != t.main && v.owner == nil) {
 			continue
 		}

@@ -2,6 +2,7 @@
 
 import { keyListeners } from './facts.js';
 import { records, shadowRootOf } from './mirror.js';
+import { matches } from './natives.js';
 import { elementOf, findSpot, isInside } from './pointer.js';
 
 /** @typedef {import('./facts.js').Mirrored} Mirrored */
@@ -27,20 +28,20 @@ function reach(field, centre) {
   if (!('problem' in spot)) return spot;
   if (field.unrendered) return spot;
   if (spot.problem !== 'covered') return { scrolled: true, indirect: true };
-  const cover = records.get(spot.by ?? 0)?.node;
+  const cover = records.get(spot.by ?? 0);
   for (let around = field.parent, level = 0; around && around.tag !== 'body' && level < 3; around = around.parent, level++) {
-    if (isInside(cover, around.node) && !isOverlay(cover, around)) return { scrolled: true, indirect: true };
+    if (isInside(cover?.node, around.node) && !isOverlay(cover, around)) return { scrolled: true, indirect: true };
   }
   return spot;
 }
 
 /**
- * @param {Element | null} element
+ * @param {Mirrored | undefined} record
  * @param {Mirrored} within
  */
-function isOverlay(element, within) {
-  for (; element && element !== within.node; element = element.parentElement) {
-    if (getComputedStyle(element).position === 'fixed' || element.matches('dialog, [role=dialog]')) return true;
+function isOverlay(record, within) {
+  for (; record && record !== within; record = record.parent ?? undefined) {
+    if (getComputedStyle(record.node).position === 'fixed' || matches(record.node, 'dialog, [role=dialog]')) return true;
   }
   return false;
 }
@@ -82,7 +83,7 @@ export function focusField(record, centre, text) {
   }
   field.select();
   const keyDriven = field.maxLength === 1 || [field, field.parentElement].some((element) =>
-    element && element !== document.body && (keyListeners.has(element) || element.matches('[onkeydown], [onkeypress], [onkeyup]')));
+    element && element !== document.body && (keyListeners.has(element) || matches(element, '[onkeydown], [onkeypress], [onkeyup]')));
   return { ...place, entry: keyDriven ? 'keys' : 'insert', empty: !field.value };
 }
 

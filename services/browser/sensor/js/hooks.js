@@ -59,7 +59,7 @@ const MOST_FRAMES_OWED = 30;
 
 let epoch = 0, lastJob = 0, watchUntil = now() + 3 * WATCH_FOR;
 let background = false, backgroundHops = 0;
-let wantsFrame = false, framesOwed = 0, observes = false, loopSeenAt = -Infinity;
+let wantsFrame = false, framesOwed = 0, observes = false, eventStream = false, loopSeenAt = -Infinity;
 /** @type {Record<number, Job>} */
 let pending = create(null);
 /** @type {Record<string, number>} How often each call site's work has finished since the last input. */
@@ -76,7 +76,7 @@ let rounds = create(null);
 function begin(label, allowed, fast = false) {
   if (background || now() > watchUntil) return null;
   const key = label + new Error().stack;
-  const looping = rounds[key] >= allowed;
+  const looping = (rounds[key] ?? 0) >= allowed;
   if (looping && !fast) return null;
   return pending[++lastJob] = { id: lastJob, epoch, key, label, looping };
 }
@@ -157,13 +157,15 @@ hookScheduler('requestAnimationFrame', 'cancelAnimationFrame', () => {
  * @param {any} owner
  * @param {string} names
  * @param {(self: any, args: any[]) => Job | null} start
+ * @param {(value: any) => void} [inspect]
  */
-function hookPromises(owner, names, start) {
+function hookPromises(owner, names, start, inspect) {
   for (const name of names.split(' ')) {
     hook(owner, name, (original, self, args) => {
       const promise = apply(original, self, args);
       const job = start(self, args);
       return then(promise, (/** @type {any} */ value) => {
+        if (job) inspect?.(value);
         finish(job);
         return value;
       }, (/** @type {any} */ error) => {
@@ -181,9 +183,12 @@ const replace = uncurry(RegExp.prototype[Symbol.replace]);
  */
 const beginRequest = (url) => begin(`a request to ${replace(/\d{9,}/g, slice(`${url}`, 0, 2000), '…')}`, 1);
 
-hookPromises(window, 'fetch', (_, args) => beginRequest(args[0]?.url ?? args[0]));
+hookPromises(window, 'fetch', (_, args) => beginRequest(args[0]?.url ?? args[0]), (response) => {
+  eventStream ||= slice(response.headers.get('content-type') ?? '', 0, 17) === 'text/event-stream';
+});
 hookPromises(Response.prototype, 'json text blob arrayBuffer bytes formData', (response) => begin(`the body of ${response.url}`, 20));
-hookPromises(prototypeOf('ReadableStreamDefaultReader'), 'read', () => begin('a stream', 1000));
+// An event stream is a socket, and has no end to wait for.
+hookPromises(prototypeOf('ReadableStreamDefaultReader'), 'read', () => begin('a stream', eventStream ? 0 : 1000, true));
 hookPromises(prototypeOf('Scheduler'), 'postTask', (_, args) => args[1]?.delay > LONGEST_TIMER ? null : begin('a task', 20, true));
 for (const [type, names] of Object.entries({
   Blob: 'text arrayBuffer bytes',
@@ -272,6 +277,7 @@ for (const type of ['pointerdown', 'pointerup', 'keydown', 'beforeinput']) {
 listen(channel, 'arm', () => {
   epoch++;
   framesOwed = 0;
+  eventStream = false;
   pending = create(null);
   rounds = create(null);
   watchUntil = now() + WATCH_FOR;

@@ -1,6 +1,6 @@
 // Catches alerts and toasts that come and go between two patches.
 
-import { attribute, closest, isShown, matches, parentNode, queryIn } from './natives.js';
+import { attribute, closest, isShown, localName, matches, parentNode, queryIn } from './natives.js';
 
 const ANNOUNCER = '[role=alert], [role=status], [role=alertdialog], [aria-live=polite], [aria-live=assertive], output, ' +
   '[class*=toast i], [class*=snackbar i]';
@@ -56,12 +56,12 @@ function sight(element) {
   const text = showing.has(element) || showing.size >= MOST_SIGHTINGS ? '' : textOf(element);
   if (!text) return;
   const role = attribute(element, 'role') ?? (attribute(element, 'aria-live') === 'assertive' ? 'alert' : 'status');
-  showing.set(element, { role, tag: element.localName, text, stamp: 0 });
+  showing.set(element, { role, tag: localName(element), text, stamp: 0 });
 }
 
 /** @param {Element} element */
 function textOf(element) {
-  if (!(element instanceof HTMLElement) || element.textContent.length > LONGEST_ANNOUNCEMENT || !isShown(element)) return '';
+  if (!(element instanceof HTMLElement) || element instanceof HTMLFormElement || element.textContent.length > LONGEST_ANNOUNCEMENT || !isShown(element)) return '';
   return (element.childElementCount ? element.innerText : element.textContent).replace(/\s+/g, ' ').trim();
 }
 

@@ -1,0 +1,112 @@
+package tab
+
+import (
+	"flag"
+	"fmt"
+	"net/http"
+	"net/http/httptest"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/aymanbagabas/go-udiff"
+	"github.com/go-rod/rod/lib/proto"
+
+	"github.com/pagesift/pagesift/services/browser/axtree"
+	"github.com/pagesift/pagesift/services/browser/chromium"
+	"github.com/pagesift/pagesift/services/browser/dom"
+	"github.com/pagesift/pagesift/services/browser/engine"
+	"github.com/pagesift/pagesift/services/browser/history"
+	"github.com/pagesift/pagesift/services/browser/intercept"
+	"github.com/pagesift/pagesift/services/browser/secrets"
+	"github.com/pagesift/pagesift/services/browser/sensor"
+)
+
+var thorough = flag.Bool("thorough", false, "try many more seeds")
+
+// TestPatchedMirrorEqualsFreshCapture changes a page at random, and compares the mirror that patches have kept up with
+// one from a new sensor. The new sensor reads every element's style in full, so the rule index is checked too.
+func TestPatchedMirrorEqualsFreshCapture(t *testing.T) {
+	seeds, steps := 6, 40
+	if *thorough {
+		seeds = 100
+	}
+	site := httptest.NewServer(http.FileServer(http.Dir("testdata")))
+	defer site.Close()
+	tab := openTab(t)
+	for seed := 1; seed <= seeds; seed++ {
+		must(t, tab.Navigate(t.Context(), fmt.Sprint(site.URL, "/shuffle.html?", seed)))
+		must(t, tab.Settle(t.Context()))
+		for step := range steps {
+			done, err := tab.Evaluate(t.Context(), "shuffle", nil, "string")
+			must(t, err)
+			if step%5 == 0 {
+				must(t, tab.MoveTo(t.Context(), Point{float64(20 + step*7%200), float64(10 + step*13%300)}))
+			}
+			must(t, tab.Settle(t.Context()))
+			_, patched := tab.Tree()
+			fresh := captureAfresh(t, tab, step)
+			if got, want := dump(patched), dump(fresh); got != want {
+				t.Fatalf("seed %d, step %d (%s):\n%s", seed, step, done.Str, udiff.Unified("fresh", "patched", want, got))
+			}
+		}
+	}
+}
+
+func must(t *testing.T, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+func openTab(t *testing.T) *Tab {
+	browsers := engine.New(chromium.Options{Headless: true}, "")
+	t.Cleanup(browsers.Close)
+	browser, err := browsers.Browser(t.Context())
+	must(t, err)
+	tab, err := NewGroup(browser, &Settings{NavigationTimeout: time.Minute}, Shared{
+		Refs: axtree.NewRefs(), Masker: secrets.New(nil), Rules: intercept.New(intercept.Origins{}, nil), Journal: &Journal{}, History: &history.History{},
+	}).Current(t.Context())
+	must(t, err)
+	return tab
+}
+
+func captureAfresh(t *testing.T, tab *Tab, step int) *dom.Node {
+	world, err := tab.Call(t.Context(), proto.PageCreateIsolatedWorld{FrameID: proto.PageFrameID(tab.id), WorldName: fmt.Sprint("fresh", step)})
+	must(t, err)
+	reply, err := tab.Call(t.Context(), proto.RuntimeEvaluate{
+		Expression: sensor.Script() + "\nsensor.supplySheet('', null); sensor.settle(0, false, 0)",
+		ContextID:  proto.RuntimeExecutionContextID(world.Get("executionContextId").Int()), AwaitPromise: true, ReturnByValue: true,
+	})
+	must(t, err)
+	value, err := valueOf(reply)
+	must(t, err)
+	_, patch, _ := strings.Cut(value.Str, "\n")
+	doc := dom.NewDocument()
+	_, err = doc.Apply(patch)
+	must(t, err)
+	return doc.Root
+}
+
+// dump leaves out what only a sensor that was there at the time can know.
+func dump(root *dom.Node) string {
+	var text strings.Builder
+	var visit func(n *dom.Node, depth int)
+	visit = func(n *dom.Node, depth int) {
+		host := ""
+		if scope := n.Doc.Node(n.Scope); scope != nil && !n.IsText() {
+			host = scope.Attr("data-serial")
+		}
+		fmt.Fprintf(&text, "%*s<%s> %q %v flags=%b %q %q %q %q in=%s live=%v\n", depth, "", n.Tag, n.Text, n.Attrs,
+			n.Flags&^(dom.Listens|dom.Password), n.Before, n.After, n.Value, n.Validation, host, n.Live())
+		for _, child := range n.Children {
+			if child.Parent != n {
+				text.WriteString("the next node has another parent\n")
+			}
+			visit(child, depth+1)
+		}
+	}
+	visit(root, 0)
+	return text.String()
+}
