@@ -1,7 +1,9 @@
 package document_test
 
 import (
+	"strconv"
 	"testing"
+	"unicode/utf8"
 
 	"github.com/itchyny/gojq"
 
@@ -33,6 +35,24 @@ func TestWhatAnElementIsWinsOverItsMarkup(t *testing.T) {
 	}
 }
 
+func TestALargePageKeepsItsOrder(t *testing.T) {
+	frame := &pb.ChangeFrame{}
+	for i := range 1001 {
+		frame.Changes = append(frame.Changes, &pb.Change{Element: &pb.Element{Ref: strconv.Itoa(i)}})
+	}
+	payload, _ := document.Payload(nil, document.Records(frame))
+	input, err := document.Input(document.KindPage, payload)
+	if err != nil {
+		t.Fatal(err)
+	}
+	elements := input.(map[string]any)["elements"].([]any)
+	for i := range frame.Changes {
+		if ref := elements[i].(map[string]any)["ref"]; ref != strconv.Itoa(i) {
+			t.Fatalf("element %d has the ref %v", i, ref)
+		}
+	}
+}
+
 // Outputs are recognised as records by their bytes, so the encoder must agree with jq on every string.
 func FuzzEncoderAgreesWithJq(f *testing.F) {
 	for _, seed := range []string{"", "class", "<a href=\"x\">&\\", "\x00\b\t\n\v\f\r\x1f\x7f", "é港🙂\u2028\ufffd"} {
@@ -50,10 +70,10 @@ func FuzzEncoderAgreesWithJq(f *testing.F) {
 				{Kind: &pb.Event_Transient{Transient: element}},
 			},
 		})
-		payload, err := document.Payload(page, records)
-		if err != nil {
-			t.Skip("not UTF-8, which protobuf refuses")
+		if !utf8.ValidString(text) {
+			t.Skip("protobuf lets no such string through")
 		}
+		payload, _ := document.Payload(page, records)
 		input, err := document.Input(document.KindChanges, payload)
 		if err != nil {
 			t.Fatal(err)

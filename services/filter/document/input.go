@@ -4,41 +4,48 @@ import (
 	"bytes"
 	"encoding/json"
 	"fmt"
+	"slices"
+	"strings"
+	"sync"
 
-	"google.golang.org/protobuf/proto"
+	"github.com/tidwall/gjson"
 
 	pb "github.com/pagesift/pagesift/proto/pagesift/v1"
 )
 
 // The kinds of payload that Input takes.
 const (
-	// KindChanges is a marshalled ChangeFrame.
+	// KindChanges is the result of Payload.
 	KindChanges byte = 'c'
-	// KindPage is a marshalled ChangeFrame of a whole page, whose document also has `elements`.
+	// KindPage is the same for a whole page, whose document also has `elements`.
 	KindPage byte = 'p'
-	// KindJSON is JSON text.
+	// KindJSON is any JSON text.
 	KindJSON byte = 'j'
 )
 
-// Payload encodes the document of a page and some of its records for Input.
-func Payload(page *pb.Page, records []Record) ([]byte, error) {
-	before := &pb.Page{Url: page.GetUrl(), Title: page.GetTitle()}
-	frame := &pb.ChangeFrame{Header: &pb.Header{Before: before, After: page}, Changes: make([]*pb.Change, 0, len(records))}
+// Payload encodes the document of a page and some of its records for Input, and returns each record's JSON too.
+//
+// The first line is the document without its changes, which follow one to a line. That is quicker to write than
+// protobuf, and it is read straight into jq's values, with no message in between.
+func Payload(page *pb.Page, records []Record) (payload []byte, encoded [][]byte) {
+	const typicalChangeBytes = 320
+	var encoder Encoder
+	var others []Record
+	encoded = make([][]byte, len(records))
 	for i := range records {
-		switch r := &records[i]; {
-		case r.Change != nil:
-			frame.Changes = append(frame.Changes, r.Change)
-		case r.Console != nil:
-			frame.Events = append(frame.Events, &pb.Event{Kind: &pb.Event_Console{Console: r.Console}})
-		case r.Network != nil:
-			frame.Events = append(frame.Events, &pb.Event{Kind: &pb.Event_Network{Network: r.Network}})
-		case r.URL != nil:
-			before.Url = r.URL.From
-		case r.Title != nil:
-			before.Title = r.Title.From
+		if records[i].Change == nil {
+			others, encoded[i] = append(others, records[i]), encoder.Append(nil, &records[i])
 		}
 	}
-	return proto.Marshal(frame)
+	payload = encoder.AppendDocument(make([]byte, 0, typicalChangeBytes*len(records)), page, others)
+	for i := range records {
+		if records[i].Change != nil {
+			start := len(payload) + 1
+			payload = encoder.Append(append(payload, '\n'), &records[i])
+			encoded[i] = payload[start:]
+		}
+	}
+	return payload, encoded
 }
 
 // Input builds jq's input from a payload, in the types that gojq takes.
@@ -51,86 +58,88 @@ func Input(kind byte, payload []byte) (any, error) {
 		err := decoder.Decode(&value)
 		return value, err
 	case KindChanges, KindPage:
-		var frame pb.ChangeFrame
-		if err := proto.Unmarshal(payload, &frame); err != nil {
-			return nil, err
-		}
-		var values valueSink
-		(&shape{sink: &values}).document(frame.GetHeader().GetAfter(), Records(&frame))
+		values := readLines(strings.Split(string(payload), "\n"))
+		document, changes := values[0].(map[string]any), values[1:]
+		document["changes"] = changes
 		if kind == KindPage {
-			addElements(values.root.(map[string]any))
+			elements := make([]any, len(changes))
+			for i, change := range changes {
+				elements[i] = change.(map[string]any)["element"]
+			}
+			document["elements"] = elements
 		}
-		return values.root, nil
+		return document, nil
 	}
 	return nil, fmt.Errorf("unknown kind of input %q", kind)
 }
 
-func addElements(document map[string]any) {
-	changes := document["changes"].([]any)
-	elements := make([]any, len(changes))
-	for i, change := range changes {
-		elements[i] = change.(map[string]any)["element"]
+// readLines shares many lines between two threads, since building maps is most of what a large input costs.
+func readLines(lines []string) []any {
+	const worthAThread = 250
+	values := make([]any, len(lines))
+	read := func(start, end int) {
+		for i := start; i < end; i++ {
+			values[i], _ = readValue(lines[i])
+		}
 	}
-	document["elements"] = elements
-}
-
-// valueSink builds maps and slices.
-type valueSink struct {
-	root any
-	open []container
-}
-
-type container struct {
-	key    string
-	object map[string]any // nil in an array
-	array  []any
+	half := len(lines) / 2
+	if half < worthAThread {
+		read(0, len(lines))
+		return values
+	}
+	var firstHalf sync.WaitGroup
+	firstHalf.Go(func() { read(0, half) })
+	read(half, len(lines))
+	firstHalf.Wait()
+	return values
 }
 
 // emptyArray is shared, since most records have one and jq changes no value in place.
 var emptyArray any = []any{}
 
-func (s *valueSink) put(key string, value any) {
-	if len(s.open) == 0 {
-		s.root = value
-	} else if top := &s.open[len(s.open)-1]; top.object != nil {
-		top.object[key] = value
-	} else {
-		top.array = append(top.array, value)
+// readValue reads the value that text begins with. It takes only what Encoder writes, so it checks nothing
+// and copies no string, which makes it several times quicker than encoding/json.
+func readValue(text string) (value any, rest string) {
+	switch text[0] {
+	case '"':
+		return readString(text)
+	case '{':
+		object := map[string]any{}
+		for text[0] != '}' {
+			var key string
+			key, text = readString(text[1:])
+			object[key], text = readValue(text[1:])
+		}
+		return object, text[1:]
+	case '[':
+		if text[1] == ']' {
+			return emptyArray, text[2:]
+		}
+		var array []any
+		for text[0] != ']' {
+			value, text = readValue(text[1:])
+			array = append(array, value)
+		}
+		return slices.Clip(array), text[1:]
+	case 't':
+		return true, text[len("true"):]
+	case 'f':
+		return false, text[len("false"):]
+	case 'n':
+		return nil, text[len("null"):]
 	}
+	end := strings.IndexAny(text, ",]}")
+	return json.Number(text[:end]), text[end:]
 }
 
-func (s *valueSink) openObject(key string) {
-	s.open = append(s.open, container{key: key, object: map[string]any{}})
-}
-
-func (s *valueSink) openArray(key string) {
-	s.open = append(s.open, container{key: key})
-}
-
-func (s *valueSink) close() {
-	top := s.open[len(s.open)-1]
-	s.open = s.open[:len(s.open)-1]
-	switch {
-	case top.object != nil:
-		s.put(top.key, top.object)
-	case top.array == nil:
-		s.put(top.key, emptyArray)
-	default:
-		s.put(top.key, top.array)
-	}
-}
-
-func (s *valueSink) text(key, value string) { s.put(key, value) }
-
-func (s *valueSink) number(key string, value float64) { s.put(key, value) }
-
-func (s *valueSink) literal(key, value string) {
-	switch value {
-	case "null":
-		s.put(key, nil)
-	case "true", "false":
-		s.put(key, value == "true")
-	default:
-		s.put(key, int(value[0]-'0'))
+func readString(text string) (value, rest string) {
+	for i := 1; ; i++ {
+		switch text[i] {
+		case '"':
+			return text[1:i], text[i+1:]
+		case '\\':
+			escaped := gjson.Parse(text)
+			return escaped.Str, text[len(escaped.Raw):]
+		}
 	}
 }

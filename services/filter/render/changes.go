@@ -74,7 +74,7 @@ func (w *writer) elements(hits []sift.Hit) {
 }
 
 func (d *diffWriter) entriesOf(hits []sift.Hit) []entry {
-	var entries []entry
+	entries := make([]entry, 0, min(len(hits), 64))
 	var path []string // the refs from the current entry's root to the last hit that can have children
 	depths, start := make([]int, len(hits)), 0
 	for n, hit := range hits {

@@ -20,7 +20,7 @@ type Draft struct {
 }
 
 // closingTokens is the most that the line about further pages takes.
-const closingTokens = 45
+const closingTokens = 50
 
 // Page writes one page of the reply, from 1, and reports whether that is the whole reply.
 func (d *Draft) Page(number, tokens int) (text string, whole bool, err error) {
@@ -68,12 +68,8 @@ func (d *Draft) closing(page budget.Page, number int) string {
 	if !page.Overview {
 		return fmt.Sprintf("Left out: %s. Next: %s.", left, next)
 	}
-	switch d.Tool {
-	case "":
-	case "browser_snapshot":
-		next += ", or with a ref as target"
-	default:
-		next += ", or browser_snapshot with a ref as target"
+	if d.Tool != "" {
+		next += ". For one part: browser_snapshot with target, or browser_read with a heading as pattern"
 	}
 	return fmt.Sprintf("Overview only. Left out: %s. Next: %s.", left, next)
 }

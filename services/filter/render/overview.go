@@ -193,7 +193,7 @@ func isField(role string) bool {
 
 func (o *overviewer) isOutline(i int) bool {
 	role := o.role(i)
-	return role == "heading" || isLandmark(role) || role == "table" || role == "grid" || role == "iframe"
+	return role == "heading" || isLandmark(role) || role == "grid" || role == "iframe" || role == "table" && o.Rows[i].Element.GetName() != ""
 }
 
 // levelOf returns the level of a heading, none for a landmark, and a low one for the other parts of an outline.

@@ -104,7 +104,7 @@ func (r *Reader) Select(markdown string) (selected, note string) {
 	case kept < total:
 		note = fmt.Sprintf("Showing %d of %s.", kept, count(total, "section"))
 	}
-	return out.String(), note
+	return strings.TrimRight(out.String(), "\n"), note
 }
 
 // Read writes a frame's Markdown.

@@ -15,30 +15,29 @@ import (
 
 // runOnRecords gives jq the document of the given records, and returns its outputs as records.
 func (p *Plan) runOnRecords(ctx context.Context, pool *jq.Pool, in Input, given subset, s *Selection) (subset, error) {
-	// While the worker runs, this process has time to work out what the records will look like as outputs.
-	var known recognizer
-	var indexing sync.WaitGroup
-	indexing.Go(func() { known = newRecognizer(in.Page, given) })
-	defer indexing.Wait()
-
 	kind := document.KindChanges
 	if in.Whole {
 		kind = document.KindPage
 	}
-	payload, err := document.Payload(in.Page, given.records())
-	if err != nil {
-		return subset{}, err
-	}
+	payload, encoded := document.Payload(in.Page, given.records())
+	// While the worker runs, this process has time to index the records by what they look like as outputs.
+	known := make(map[string]int, len(encoded))
+	var indexing sync.WaitGroup
+	indexing.Go(func() {
+		for n, i := range given.at {
+			if given.of[i].URL == nil && given.of[i].Title == nil {
+				known[string(encoded[n])] = i
+			}
+		}
+	})
 	values, err := p.run(ctx, pool, kind, payload, s)
-	if err != nil {
+	if indexing.Wait(); err != nil {
 		return subset{}, err
 	}
-	indexing.Wait()
-	s.measureJq(known.size)
 
 	outputs, at := make([]document.Record, len(values)), make([]int, 0, len(values))
 	for n, value := range values {
-		if i, found := known.index[string(value)]; found {
+		if i, found := known[string(value)]; found {
 			outputs[n], at = given.of[i], append(at, i)
 		}
 		outputs[n].JSON = value
@@ -63,19 +62,15 @@ func (p *Plan) run(ctx context.Context, pool *jq.Pool, kind byte, payload []byte
 	if err != nil {
 		return nil, err
 	}
-	s.Jq = &pb.JqPerformance{ExecutionTimeMs: time.Since(started).Seconds() * 1000}
+	s.Jq = &pb.JqPerformance{ExecutionTimeMs: time.Since(started).Seconds() * 1000, InputSizeBytes: int32(len(payload))}
 	for _, output := range result.Outputs {
 		s.Jq.OutputSizeBytes += int32(len(output))
 	}
+	s.Jq.ReductionPercent = Reduction(len(payload), int(s.Jq.GetOutputSizeBytes()))
 	if p.GetJqOptions().GetExitStatus() {
 		s.JqExitStatus = exitStatus(result.Outputs)
 	}
 	return s.spread(result.Outputs), nil
-}
-
-func (s *Selection) measureJq(inputSize int) {
-	s.Jq.InputSizeBytes = int32(inputSize)
-	s.Jq.ReductionPercent = Reduction(inputSize, int(s.Jq.GetOutputSizeBytes()))
 }
 
 func exitStatus(outputs [][]byte) int32 {
@@ -102,24 +97,4 @@ func elementsOf(array []byte) (elements [][]byte) {
 		return true
 	})
 	return elements
-}
-
-// recognizer knows records by their JSON.
-type recognizer struct {
-	index map[string]int
-	size  int // of the whole document
-}
-
-func newRecognizer(page *pb.Page, given subset) recognizer {
-	var encoder document.Encoder
-	encoded := encoder.AppendDocument(nil, page, nil)
-	r := recognizer{index: make(map[string]int, len(given.at)), size: len(encoded)}
-	for _, i := range given.at {
-		encoded = encoder.Append(encoded[:0], &given.of[i])
-		r.size += len(encoded) + len(",")
-		if given.of[i].URL == nil && given.of[i].Title == nil {
-			r.index[string(encoded)] = i
-		}
-	}
-	return r
 }

@@ -45,7 +45,6 @@ func (p *Plan) SelectJSON(ctx context.Context, pool *jq.Pool, value []byte) (*Se
 			return nil, ctx.Err()
 		}
 		if s.JqError = err; err == nil {
-			s.measureJq(len(values[0]))
 			values, spread = outputs, true
 		}
 	}
