@@ -113,5 +113,5 @@ func (r *registry) closeAll() {
 func (r *registry) count() int32 {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	return int32(len(r.entries)) //nolint:gosec // bounded by the limit
+	return int32(len(r.entries))
 }

@@ -78,7 +78,7 @@ func (c Config) device() (device tab.Device, err error) {
 }
 
 func readText(path string) ([]byte, error) {
-	data, err := os.ReadFile(path) //nolint:gosec // the operator names the file
+	data, err := os.ReadFile(path)
 	if err != nil {
 		return nil, err
 	}

@@ -13,7 +13,7 @@ func (h *History) Pair(span *pb.Range, before, after *Snapshot, extent pb.Extent
 		After:        after.Page,
 		Outcome:      after.Outcome,
 		BaselineLost: before == nil && span.GetFrom() != 0,
-		PageBytes:    int32(min(after.Root.Bytes, 1<<31-1)), //nolint:gosec // clamped
+		PageBytes:    int32(min(after.Root.Bytes, 1<<31-1)),
 	}
 	frame := &pb.SnapshotFrame{Header: header, Result: after.Result, Events: after.Listed}
 	if kind := after.Outcome.GetResultKind(); !after.Partial && kind != pb.ResultKind_RESULT_KIND_CONSOLE && kind != pb.ResultKind_RESULT_KIND_NETWORK {

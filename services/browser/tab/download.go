@@ -73,7 +73,7 @@ func (g *Group) Download(method string, params gjson.Result) {
 // keep moves a finished download to the output directory, and says where it is.
 func (g *Group) keep(id, name, browserPath string) string {
 	temporary := filepath.Join(g.Browser.ScratchDir(), filepath.Base(id))
-	file, err := os.Open(temporary) //nolint:gosec // our own folder, and a name that the browser made
+	file, err := os.Open(temporary)
 	if err != nil {
 		return fmt.Sprintf("Downloaded %s to %s on the browser's machine", snapshot.Quote(name), snapshot.Message(browserPath))
 	}

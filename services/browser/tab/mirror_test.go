@@ -22,19 +22,19 @@ import (
 	"github.com/pagesift/pagesift/services/browser/sensor"
 )
 
-var thorough = flag.Bool("thorough", false, "try many more seeds")
+var (
+	firstSeed = flag.Int("seed", 90, "the first seed to try")
+	seeds     = flag.Int("seeds", 6, "how many seeds to try")
+)
 
 // TestPatchedMirrorEqualsFreshCapture changes a page at random, and compares the mirror that patches have kept up with
 // one from a new sensor. The new sensor reads every element's style in full, so the rule index is checked too.
 func TestPatchedMirrorEqualsFreshCapture(t *testing.T) {
-	seeds, steps := 6, 40
-	if *thorough {
-		seeds = 100
-	}
+	const steps = 40
 	site := httptest.NewServer(http.FileServer(http.Dir("testdata")))
 	defer site.Close()
 	tab := openTab(t)
-	for seed := 1; seed <= seeds; seed++ {
+	for seed := *firstSeed; seed < *firstSeed+*seeds; seed++ {
 		must(t, tab.Navigate(t.Context(), fmt.Sprint(site.URL, "/shuffle.html?", seed)))
 		must(t, tab.Settle(t.Context()))
 		for step := range steps {

@@ -201,7 +201,7 @@ func (t *Tab) requested(session *devtools.Session, params gjson.Result) {
 }
 
 func (t *Tab) responded(r *Request, response gjson.Result) {
-	r.Status = int32(response.Get("status").Int()) //nolint:gosec // an HTTP status
+	r.Status = int32(response.Get("status").Int())
 	maps.Copy(r.ResponseHeaders, t.group.headers(response))
 }
 

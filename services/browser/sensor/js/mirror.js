@@ -325,14 +325,16 @@ function refreshAll(record) {
  * Reads an element's style again, and its descendants' as far as the change reaches.
  * @param {Mirrored} record
  * @param {boolean} rewrite
+ * @param {boolean} [parentChanged] An element without a box passes that on: a flex container makes blocks through it.
  */
-function restyle(record, rewrite) {
+function restyle(record, rewrite, parentChanged = false) {
   const { styleFlags, display, unrendered, overflows } = record;
   let changed = readStyle(record);
   if (rewrite || record.overflows !== overflows || (record.bits & WATCHED && !watched.has(record))) changed = track(record) || changed;
   if (changed || rewrite) writeElement(record, attributesOf(record));
-  if (styleFlags === record.styleFlags && display === record.display && unrendered === record.unrendered) return;
-  for (const child of record.children) if (child.tag) restyle(child, false);
+  const same = styleFlags === record.styleFlags && display === record.display && unrendered === record.unrendered;
+  if (same && !(parentChanged && display === 'contents')) return;
+  for (const child of record.children) if (child.tag) restyle(child, false, true);
 }
 
 /** @param {Mirrored} record */
