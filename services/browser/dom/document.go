@@ -10,6 +10,7 @@ type Document struct {
 	nodes  map[int]*Node
 	byID   map[scoped][]*Node
 	labels map[scoped][]*Node // by their for attribute
+	sorted map[**Node]bool    // the lists above that are in page order, by their first place
 }
 
 type scoped struct {
@@ -22,7 +23,7 @@ const RootID = 1
 
 // NewDocument returns the mirror of an empty document.
 func NewDocument() *Document {
-	d := &Document{nodes: map[int]*Node{}, byID: map[scoped][]*Node{}, labels: map[scoped][]*Node{}}
+	d := &Document{nodes: map[int]*Node{}, byID: map[scoped][]*Node{}, labels: map[scoped][]*Node{}, sorted: map[**Node]bool{}}
 	d.Root = &Node{ID: RootID, Tag: "#document", Doc: d, Fresh: true, Dirty: true, State: State{Flags: Block}}
 	d.nodes[RootID] = d.Root
 	return d
@@ -33,21 +34,20 @@ func (d *Document) Node(id int) *Node { return d.nodes[id] }
 
 // ByID returns the first element in n's scope with the id attribute, or nil.
 func (n *Node) ByID(id string) *Node {
-	found := n.Doc.byID[scoped{n.Scope, id}]
-	if len(found) == 0 {
-		return nil
+	if found := n.Doc.inPageOrder(n.Doc.byID[scoped{n.Scope, id}]); len(found) > 0 {
+		return found[0]
 	}
-	return slices.MinFunc(found, comparePosition)
+	return nil
 }
 
-// LabelsFor returns the labels whose for attribute names n, in page order.
+// LabelsFor returns the labels whose for attribute names n, in page order. The list holds until the next Apply.
 func (n *Node) LabelsFor() []*Node {
 	id := n.Attr("id")
 	found := n.Doc.labels[scoped{n.Scope, id}]
 	if len(found) == 0 || n.ByID(id) != n {
 		return nil
 	}
-	return slices.SortedFunc(slices.Values(found), comparePosition)
+	return n.Doc.inPageOrder(found)
 }
 
 // Embed makes frame the content of a frame element. A nil frame empties it.
@@ -69,13 +69,28 @@ func (n *Node) Embed(frame *Document) {
 	}
 }
 
-func comparePosition(a, b *Node) int { return slices.Compare(a.path(), b.path()) }
-
-func (n *Node) path() []int {
-	if n.Parent == nil {
-		return nil
+// inPageOrder sorts one of the indexes' lists, at most once for each patch: pages repeat an id in thousands of rows.
+func (d *Document) inPageOrder(nodes []*Node) []*Node {
+	if len(nodes) < 2 || d.sorted[&nodes[0]] {
+		return nodes
 	}
-	return append(n.Parent.path(), slices.Index(n.Parent.Children, n))
+	places, paths := map[*Node]int{}, make(map[*Node][]int, len(nodes))
+	for _, n := range nodes {
+		var path []int
+		for step := n; step.Parent != nil; step = step.Parent {
+			if _, known := places[step]; !known {
+				for i, sibling := range step.Parent.Children {
+					places[sibling] = i
+				}
+			}
+			path = append(path, places[step])
+		}
+		slices.Reverse(path)
+		paths[n] = path
+	}
+	slices.SortFunc(nodes, func(a, b *Node) int { return slices.Compare(paths[a], paths[b]) })
+	d.sorted[&nodes[0]] = true
+	return nodes
 }
 
 func (d *Document) eachIndex(n *Node, visit func(map[scoped][]*Node, scoped)) {

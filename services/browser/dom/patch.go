@@ -24,6 +24,7 @@ var errPatch = errors.New("the page's sensor sent a malformed patch")
 
 // Apply brings the mirror up to date, and returns the password fields that the patch touched.
 func (d *Document) Apply(patch string) (passwords []*Node, err error) {
+	clear(d.sorted)
 	in := &operands{}
 	gjson.Parse(patch).ForEach(func(_, value gjson.Result) bool {
 		in.values = append(in.values, operand{value.Str, int(value.Num)})
