@@ -62,6 +62,10 @@ func BenchmarkFirstBuild(b *testing.B) {
 	}
 }
 
+func BenchmarkRepeatedID(b *testing.B) {
+	benchmarkBuild(b, domtest.Parse(b, repeat(`<p><label for=same>Row %d</label><input id=same></p>`, 5000)))
+}
+
 func BenchmarkNesting(b *testing.B) {
 	for _, markup := range []string{"<div>a</div>", "<span x-listens>a</span>", "<div role=button>a</div>", "<label>a<input></label>", "<li>a</li>"} {
 		for _, depth := range []int{500, 5_000} {

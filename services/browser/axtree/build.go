@@ -257,7 +257,7 @@ func (d *draft) dropEcho(traits traits) {
 		return
 	}
 	first := d.children[0]
-	echo := first.isProse() && repeats(first.text, d.name) && repeats(d.name, first.text) ||
+	echo := first.isCaption() && repeats(first.text, d.name) && repeats(d.name, first.text) ||
 		first.role == "img" && !first.kept && repeats(first.name, d.name) && d.actionable
 	if echo {
 		d.children = slices.Concat(first.children, d.children[1:])

@@ -102,7 +102,7 @@ func (ctx context) enterRole(role string) context {
 	case traits&cellular != 0:
 		return ctx &^ aroundRows
 	case traits&separate != 0:
-		return ctx &^ (inControl | inWidget | aroundRows)
+		return ctx&^(inControl|inWidget|aroundRows) | either(role == "dialog" || role == "alertdialog", inSection, 0)
 	case role == "link", role == "button", traits&(field|toggle) != 0:
 		return ctx | inControl
 	case traits&operable != 0:

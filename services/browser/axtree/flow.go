@@ -100,6 +100,10 @@ func (f *flow) element(n *dom.Node, ctx context) {
 	}
 	role := roleIn(n, ctx)
 	block := n.Is(dom.Block) || has(role, cellular|tabular) || role == "row"
+	if ctx&revealed != 0 && n.Flags == 0 {
+		// What is not displayed has no style to go by.
+		block = n.Tag == "div" || !has(role, silent|operable)
+	}
 	switch {
 	case has(role, silent) && !mayHaveLine(n, role, ctx) && (!block || isPhrase(n, ctx)):
 		f.inline(n, role, ctx)
@@ -168,17 +172,24 @@ func (f *flow) addBlock(d *draft) {
 	if d == nil {
 		return
 	}
-	if last := len(f.lines) - 1; last >= 0 && d.actionable {
-		if caption := f.lines[last]; caption.isProse() && caption.size == 1 && d.isCaptioned(caption.text) {
+	if last := len(f.lines) - 1; last >= 0 && d.name != "" {
+		if caption := f.lines[last]; caption.isCaption() && caption.size == 1 && d.isCaptioned(caption.text) {
 			f.lines = f.lines[:last]
 		}
 	}
 	f.lines = append(f.lines, d)
 }
 
-// isCaptioned reports whether the line is a field whose name is the text beside it.
+// isCaption reports whether the line is text that may just name what is beside it. A label that listens for clicks
+// does so to focus its control.
+func (d *draft) isCaption() bool {
+	return d.isProse() || d.role == roleGeneric && d.source.Tag == "label" && d.name == "" && len(d.states) == 1
+}
+
+// isCaptioned reports whether the line is a field, or a group of them, whose name is the text beside it.
 func (d *draft) isCaptioned(text string) bool {
-	return d.name != "" && has(d.role, field|toggle) && repeats(text, d.name) && repeats(d.name, text)
+	return d.name != "" && (has(d.role, field|toggle) || d.role == "group" || d.role == "radiogroup") &&
+		repeats(text, d.name) && repeats(d.name, text)
 }
 
 func (f *flow) endRun() {

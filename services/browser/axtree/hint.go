@@ -23,9 +23,10 @@ func (s *states) hint(n *dom.Node) {
 	if file != "" && !strings.HasPrefix(file, "data:") {
 		file = path.Base(file)
 	}
+	id := n.Attr("id")
 	candidates := []string{
 		glyphs(n, iconReach), n.Attr("data-testid"), n.Attr("data-test"), n.Attr("name"),
-		icon(n, iconReach), n.Attr("id"), file, firstClass(&n.State),
+		icon(n, iconReach), either(generated(id), "", id), file, firstClass(&n.State), id,
 	}
 	for _, candidate := range candidates {
 		if candidate = fold(candidate); candidate != "" && len(candidate) <= maxHint {
@@ -35,12 +36,17 @@ func (s *states) hint(n *dom.Node) {
 	}
 }
 
+// generated reports whether an id looks made up by a library, and so says nothing and may change on a redrawing.
+func generated(id string) bool {
+	return strings.ContainsAny(id, "0123456789:«") || strings.HasPrefix(id, "_r_")
+}
+
 // glyphs returns the text that names leave out for being aria-hidden: a "×", or the ligature of an icon font.
 func glyphs(n *dom.Node, reach int) string {
-	text := firstOf(n.Text, n.Before, n.After)
-	if n.Tag == "select" || n.Tag == "textarea" || isFrame(n) {
+	if has(OwnRole(n), field|separate) || isFrame(n) {
 		return ""
 	}
+	text := firstOf(n.Text, n.Before, n.After)
 	for _, child := range n.Children {
 		if fold(text) == "" && reach > 0 {
 			text = glyphs(child, reach-1)

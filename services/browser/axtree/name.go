@@ -142,7 +142,7 @@ func standsApart(n *dom.Node) bool {
 func (m *namer) alternative(n *dom.Node, how reading) {
 	if n != m.root {
 		if role := OwnRole(n); has(role, field) || role == "listbox" {
-			if m.say(valueOf(n, role)) || n.Tag == "select" {
+			if m.say(valueOf(n, role)) || n.Tag == "select" || role == "listbox" {
 				return
 			}
 		}

@@ -59,8 +59,12 @@ var (
 // facts are what both trees say of an element.
 type facts struct{ role, name, states string }
 
+// spacingOnly is the kind of difference that a reader would not notice. The snapshot drops zero-width spaces and
+// icon glyphs, and does not break a word at <wbr>.
+const spacingOnly = "spacing or unseen characters in a name"
+
 // TestAgreesWithChromium compares every element that either tree gives an operable role. The bundled pages must
-// agree fully, and other pages in 99% of their elements.
+// agree fully, and other pages in 99% of their elements, spacing aside.
 func TestAgreesWithChromium(t *testing.T) {
 	page := openTab(t)
 	differences := map[string][]string{}
@@ -80,8 +84,11 @@ func TestAgreesWithChromium(t *testing.T) {
 		examples := slices.Compact(differences[kind])
 		t.Logf("%d × %s, such as\n%s", len(differences[kind]), kind, strings.Join(examples[:min(len(examples), 5)], "\n"))
 	}
-	t.Logf("%d of %d elements agree (%.2f%%)", total-differing, total, 100*float64(total-differing)/float64(total))
-	if total == 0 || differing*100 > total || *pages == bundledPages && differing > 0 {
+	serious := differing - len(differences[spacingOnly])
+	share := func(differing int) float64 { return 100 * float64(total-differing) / float64(total) }
+	t.Logf("of %d elements, %d agree exactly (%.2f%%), and %d spacing aside (%.2f%%)",
+		total, total-differing, share(differing), total-serious, share(serious))
+	if total == 0 || share(serious) < 99 || *pages == bundledPages && differing > 0 {
 		t.Error("too few elements agree")
 	}
 }
@@ -271,7 +278,7 @@ func kindOfDifference(ours, theirs facts) string {
 	case ours.name == theirs.name:
 		return fmt.Sprintf("states [%s] for [%s] on a %s", ours.states, theirs.states, ours.role)
 	case letters(ours.name) == letters(theirs.name):
-		return "spacing or unseen characters in a name"
+		return spacingOnly
 	}
 	return "another name for a " + ours.role
 }

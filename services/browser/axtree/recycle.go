@@ -13,6 +13,8 @@ const (
 	maxItemNodes = 300
 	// neighbourReach is how many siblings on either side are looked at for look-alikes.
 	neighbourReach = 4
+	// serialDigits is the length from which a number is more likely to name an item than to count something.
+	serialDigits = 4
 )
 
 // rewrite is a surviving item whose text changed.
@@ -26,6 +28,8 @@ type rewrite struct {
 	lostLead bool    // the first is gone
 	lostWord bool    // one that is not a number is gone
 	hadWord  bool
+	// lostSerial is true if a long number in the first piece of text is gone, as from "Order 1001" to "Order 1002".
+	lostSerial bool
 }
 
 // recycledChildren returns the children of n that stayed in the page but now show another item.
@@ -53,7 +57,7 @@ func recycledChildren(n *dom.Node) map[*dom.Node]bool {
 	}
 	for _, r := range rewrites {
 		r.weigh()
-		shifted := r.lost > 0 && (is[r.before.whole()] || was[r.after.whole()]) && (r.lostLead || r.lostWord)
+		shifted := r.lost > 0 && (is[r.before.whole()] || was[r.after.whole()])
 		if shifted || r.replaced() && r.standsAlone(len(rewrites) > 1, resized) {
 			recycled[r.node] = true
 		}
@@ -153,6 +157,7 @@ func (r *rewrite) weigh() {
 			r.lostLead = r.lostLead || gone && pieces == 0 && total == 0
 			r.hadWord = r.hadWord || !numeric(word)
 			r.lostWord = r.lostWord || gone && !numeric(word)
+			r.lostSerial = r.lostSerial || gone && pieces == 0 && numeric(word) && len(word) >= serialDigits
 			total, lost = total+1, lost+either(gone, 1, 0)
 		}
 		if total > 0 {
@@ -184,6 +189,8 @@ func (r *rewrite) sharedWords() func(word string, position int) bool {
 // replaced reports whether most of the item's own text gave way to other text.
 func (r *rewrite) replaced() bool {
 	switch {
+	case r.lostSerial && len(r.neighbours) == 0:
+		return true // with nothing to compare it to, "Order" passes for what sets the item apart
 	case r.hadWord && !r.lostWord:
 		return false // only numbers changed, such as a quantity and its price
 	case r.titledByButton():

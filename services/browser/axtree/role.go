@@ -144,7 +144,7 @@ func isFrame(n *dom.Node) bool { return n.Tag == "iframe" || n.Tag == "frame" }
 func implicitRole(n *dom.Node, ctx context) string {
 	switch n.Tag {
 	case "a", "area":
-		return either(n.Has("href") || n.Has("xlink:href"), "link", roleGeneric)
+		return either(n.Has("href") || n.Has("xlink:href") || n.Is(dom.Listens) || n.Has("onclick"), "link", roleGeneric)
 	case "input":
 		return inputRole(n)
 	case "select":

@@ -77,7 +77,7 @@ func wordy(r rune) bool { return unicode.IsLetter(r) || unicode.IsNumber(r) || u
 // meaningful reports whether s is more than the marks that pages put between links.
 func meaningful(s string) bool {
 	return strings.ContainsFunc(s, func(r rune) bool {
-		return !unicode.IsSpace(r) && !unseen(r) && !strings.ContainsRune("|/·•»«›‹>,.;:()[]-–—", r)
+		return wordy(r) || !unicode.IsSpace(r) && !unseen(r) && !strings.ContainsRune("|/·•»«›‹>,.;:()[]-–—", r)
 	})
 }
 

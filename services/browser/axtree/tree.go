@@ -128,9 +128,10 @@ func (t *Tree) Scoped(n *dom.Node) *Node {
 	if n.IsText() {
 		n = n.Parent
 	}
-	ctx := contextOf(n).with(revealed, n.Is(dom.Invisible))
+	hidden := n.Is(dom.Invisible) || !displayed(n)
+	ctx := contextOf(n).with(revealed, hidden)
 	b := &builder{visibility: t.visibility, target: n}
 	d := b.build(n, roleIn(n, ctx), ctx)
-	d.states.flag("hidden", n.Is(dom.Invisible) || !displayed(n))
+	d.states.flag("hidden", hidden)
 	return reuse(nil, nil, publisher{Tree: t, aside: true}.top(d))
 }

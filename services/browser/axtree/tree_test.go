@@ -14,7 +14,7 @@ import (
 
 const shop = `<main id=main><div id=wrap><h1 id=title>Shop</h1><p id=prose>Read <b id=bold>the <a id=link href=/t>terms</a></b></p></div>
 <table><tr id=row><td id=cell>Rope<td><button id=buy>Buy rope</button><tr><td>Lamp<td><button id=buy2>Buy</button></table>
-<div hidden><button id=secret>Buy</button></div><div id=card style="cursor:pointer">Overnight <i>barge</i></div>
+<div hidden id=drawer><div>Ask</div><p>first</p><button id=secret>Buy</button></div><div id=card style="cursor:pointer">Overnight <i>barge</i></div>
 <fieldset disabled><label id=label><input id=box type=checkbox checked>Gift</label></fieldset><input id=code readonly></main>`
 
 func open(t *testing.T, markup string) (*domtest.Page, *Tree, *Node) {
@@ -30,6 +30,7 @@ func TestScoped(t *testing.T) {
 		"row":    "- row \"Rope Buy rope\"\n  - cell: Rope\n  - cell\n    - button \"Buy rope\"",
 		"cell":   `- cell "Rope"`,
 		"secret": `- button "Buy" [hidden]`,
+		"drawer": "- generic [hidden]\n  - text: Ask\n  - paragraph: first\n  - button \"Buy\"",
 		"label":  "- generic\n  - checkbox \"Gift\" [checked] [disabled]",
 	} {
 		view := tree.Scoped(page.ByID(id))

@@ -49,6 +49,7 @@ func (t *typedText) read(n *dom.Node) {
 			t.add(child.Text, n)
 		case child.Is(dom.Hidden), isTrue(child, "aria-hidden"), isFrame(child), has(OwnRole(child), field|separate):
 		case child.Tag == "br":
+			t.add("", n)
 			t.WriteByte('\n')
 		default:
 			t.broken = t.broken || child.Is(dom.Block)
