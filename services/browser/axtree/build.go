@@ -125,7 +125,7 @@ func (b *builder) label(d *draft) bool {
 	switch {
 	case control == nil:
 		return false
-	case !perceivable(control):
+	case !perceivable(control, d.source):
 		kind := inputType(control)
 		if kind == "checkbox" || kind == "radio" || kind == "file" {
 			d.actionable = true

@@ -53,7 +53,7 @@ func followItems(t *testing.T, seed uint64, nameOf func(int) string, draw func([
 	page, tree := domtest.Empty(t), New(NewRefs())
 	var names []string
 	refs := map[string]string{}
-	for made := 0; made < 30; made++ {
+	for made := range 30 {
 		before := slices.Clone(names)
 		switch at := random.IntN(max(len(names), 1)); {
 		case len(names) < 3 || random.IntN(4) == 0:

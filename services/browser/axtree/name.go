@@ -95,7 +95,7 @@ func (m *namer) labelledBy(n *dom.Node) bool {
 	start := len(m.out)
 	for id := range strings.FieldsSeq(n.Attr("aria-labelledby")) {
 		if target := m.watch.byID(n, id); target != nil && !m.spent() {
-			m.refer(target, reading{referenced: true, hiddenToo: !perceivable(target)})
+			m.refer(target, reading{referenced: true, hiddenToo: !perceivable(target, nil)})
 		}
 	}
 	return m.saidSince(start)
@@ -159,13 +159,14 @@ func (m *namer) given(n *dom.Node, how reading) bool {
 	}
 	start := len(m.out)
 	if labelable(n) {
-		labels := labelsFor(n, m.watch)
 		if n == m.root {
-			labels = append(labelsAround(n), labels...)
+			for _, label := range labelsAround(n) {
+				m.refer(label, reading{hiddenToo: label.Is(dom.Hidden | dom.Invisible)})
+			}
 		}
-		for _, label := range labels {
+		for _, label := range labelsFor(n, m.watch) {
 			if !m.spent() && (n == m.root || !encloses(label, n)) {
-				m.refer(label, reading{hiddenToo: !perceivable(label)})
+				m.refer(label, reading{hiddenToo: !perceivable(label, nil)})
 			}
 		}
 		if m.saidSince(start) {
@@ -232,7 +233,7 @@ func (m *namer) content(n *dom.Node, how reading) bool {
 	}
 	for id := range strings.FieldsSeq(n.Attr("aria-owns")) {
 		owned := m.watch.byID(n, id)
-		if owned != nil && owned != m.root && !m.spent() && perceivable(owned) && !standsApart(owned) && OwnRole(owned) != "listbox" &&
+		if owned != nil && owned != m.root && !m.spent() && perceivable(owned, nil) && !standsApart(owned) && OwnRole(owned) != "listbox" &&
 			!encloses(n, owned) && !encloses(owned, n) {
 			m.refer(owned, how)
 		}

@@ -128,7 +128,7 @@ func (t *Tree) Scoped(n *dom.Node) *Node {
 	if n.IsText() {
 		n = n.Parent
 	}
-	hidden := n.Is(dom.Invisible) || !displayed(n)
+	hidden := n.Is(dom.Invisible) || !displayed(n, nil)
 	ctx := contextOf(n).with(revealed, hidden)
 	b := &builder{visibility: t.visibility, target: n}
 	d := b.build(n, roleIn(n, ctx), ctx)

@@ -57,14 +57,14 @@ func Rendered(n *dom.Node) []*dom.Node {
 	return n.Children
 }
 
-// displayed reports whether the browser lays n out.
-func displayed(n *dom.Node) bool {
-	for ; n != nil; n = n.Parent {
+// displayed reports whether the browser lays n out. The search ends early at shown, which may be nil.
+func displayed(n, shown *dom.Node) bool {
+	for ; n != nil && n != shown; n = n.Parent {
 		if n.Is(dom.Hidden) {
 			return false
 		}
 		if parent := n.Parent; parent != nil {
-			if shown := Rendered(parent); len(shown) != len(parent.Children) && !slices.Contains(shown, n) {
+			if laidOut := Rendered(parent); len(laidOut) != len(parent.Children) && !slices.Contains(laidOut, n) {
 				return false
 			}
 		}
@@ -73,8 +73,8 @@ func displayed(n *dom.Node) bool {
 }
 
 // perceivable reports whether n is displayed and does not hide itself in another way.
-func perceivable(n *dom.Node) bool {
-	return !n.Is(dom.Invisible) && !isTrue(n, "aria-hidden") && displayed(n)
+func perceivable(n, shown *dom.Node) bool {
+	return !n.Is(dom.Invisible) && !isTrue(n, "aria-hidden") && displayed(n, shown)
 }
 
 func veiled(n *dom.Node) bool {
@@ -100,7 +100,7 @@ func visibilityWith(popups map[*dom.Node]bool) Visibility {
 	v := Visibility{behind: map[*dom.Node]bool{}, modal: map[*dom.Node]bool{}}
 	veiledIn := map[*dom.Node][]int{}
 	for popup := range popups {
-		if !perceivable(popup) || slices.ContainsFunc(pathTo(popup), veiled) {
+		if !perceivable(popup, nil) || slices.ContainsFunc(pathTo(popup), veiled) {
 			continue
 		}
 		dialog := isDialog(popup)
