@@ -174,15 +174,23 @@ func (c *call) withTarget(target string, act func(*dom.Node, tab.Attempt) error)
 
 // explain names what is in the way by the nearest thing that the agent can see or act on.
 func (c *call) explain(err error, obstacle *tab.Obstacle) error {
-	if obstacle == nil || obstacle.By == nil {
+	if obstacle == nil || obstacle.By == nil || obstacle.By.Parent == nil {
 		return err
 	}
 	by := obstacle.By
+	isDialog := func(n *dom.Node) bool {
+		role := axtree.Role(n)
+		return (role == "dialog" || role == "alertdialog") && !n.Is(dom.Invisible)
+	}
 	for around := by; around != nil; around = around.Parent {
-		if role := axtree.Role(around); role == "dialog" || role == "alertdialog" {
+		if isDialog(around) {
 			by = around
 			break
 		}
+	}
+	// A backdrop stands beside its dialog, or around it.
+	if dialogs := descendants(by.Parent, isDialog); len(dialogs) == 1 && axtree.Describe(by).Name == "" {
+		by = dialogs[0]
 	}
 	return fmt.Errorf("%s is covered by %s", tab.Name(obstacle.Element), c.identify(by))
 }

@@ -209,7 +209,7 @@ func (t *Tab) settle(ctx context.Context, deadline time.Time, waiting bool) (pen
 func (t *Tab) awaitDocument(ctx context.Context, deadline time.Time) (arrived bool, overdue string, err error) {
 	err = t.group.await(ctx, deadline, nil, func() bool {
 		arrived = arrived || t.navigating || t.parsing
-		return t.dialog != nil || t.closed || !(t.navigating || t.parsing)
+		return t.dialog != nil || t.closed || (!t.navigating && !t.parsing)
 	})
 	if !errors.Is(err, errTimeUp) {
 		return arrived, "", err

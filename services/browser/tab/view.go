@@ -108,9 +108,10 @@ func isGone(err error) bool {
 func valueOf(reply gjson.Result) (gjson.Result, error) {
 	var result, details gjson.Result
 	reply.ForEach(func(key, value gjson.Result) bool {
-		if key.Str == "result" {
+		switch key.Str {
+		case "result":
 			result = value
-		} else if key.Str == "exceptionDetails" {
+		case "exceptionDetails":
 			details = value
 		}
 		return true

@@ -1,7 +1,8 @@
 // Waits for what an action set going in this document.
 
 import { askHooks, onHook } from './channel.js';
-import { activity, roots } from './mirror.js';
+import { activity, roots, shadowRootOf } from './mirror.js';
+import { matches, queryIn } from './natives.js';
 
 // A fast loop is followed while it keeps changing the page, since it may be drawing the outcome piece by piece.
 const LONGEST_LOOP = 600;
@@ -11,6 +12,7 @@ const LONGEST_ANIMATION = 2000;
 const MOST_OBSERVER_FRAMES = 4, MOST_MESSAGE_HOPS = 50;
 // A page that draws no frames, as in a minimised window, must not stall the wait.
 const FRAME_LIMIT = 100;
+const CONTENT = 'slot, form, img, iframe, input, textarea, select, button, a, [role], [aria-label]';
 
 /** @type {WeakSet<Animation>} */
 let earlierAnimations = new WeakSet();
@@ -77,12 +79,20 @@ export function armSettling() {
   observerFrames = 0;
 }
 
+/**
+ * Whether an element has nothing to show or hide, as a button's ripple has not.
+ * @param {Element | null} element
+ */
+const isDecoration = (element) => !element ||
+  (!matches(element, CONTENT) && !element.textContent.trim() && !queryIn(element, CONTENT) && !shadowRootOf(element));
+
 /** @param {Animation} animation */
 function canShowOrHide(animation) {
   const { effect } = animation;
   if (earlierAnimations.has(animation) || animation.playState !== 'running' || !(effect instanceof KeyframeEffect)) return false;
   const { endTime } = effect.getComputedTiming();
   if (typeof endTime !== 'number' || endTime > LONGEST_ANIMATION || effect.pseudoElement) return false;
+  if (isDecoration(effect.target)) return false;
   return effect.getKeyframes().some((frame) => 'visibility' in frame || 'display' in frame || 'contentVisibility' in frame ||
     ['opacity', 'height', 'maxHeight', 'scale'].some((property) => parseFloat(`${frame[property]}`) === 0) ||
     /100%|scale[XY]?\(0\)|translate.*\d{3}px/.test(`${frame.transform} ${frame.translate}`));

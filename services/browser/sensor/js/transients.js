@@ -4,6 +4,7 @@ import { attribute, closest, isShown, localName, matches, parentNode, queryIn } 
 
 const ANNOUNCER = '[role=alert], [role=status], [role=alertdialog], [aria-live=polite], [aria-live=assertive], output, ' +
   '[class*=toast i], [class*=snackbar i]';
+const POPUP = '[role=menu], [role=listbox], [role=tooltip], [role=dialog], dialog';
 const MOST_SUSPECTS = 40, MOST_SIGHTINGS = 50, LONGEST_ANNOUNCEMENT = 1000, LOOK_AFTER = 20;
 
 /** @typedef {{role: string, tag: string, text: string, stamp: number}} Sighting `stamp` is the first snapshot that held it. */
@@ -49,7 +50,8 @@ function look() {
 }
 
 /** @param {Element} element */
-const floats = (element) => matches(element, 'body > *, body > * > *') && getComputedStyle(element).position === 'fixed';
+const floats = (element) => matches(element, 'body > *, body > * > *') && getComputedStyle(element).position === 'fixed' &&
+  !matches(element, POPUP) && !queryIn(element, POPUP);
 
 /** @param {Element} element */
 function sight(element) {
