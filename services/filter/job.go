@@ -33,17 +33,17 @@ type job struct {
 	live bool
 }
 
-func (s *Service) newJob(request *pb.FilterRequest) (*job, error) {
+func (s *Service) newJob(ctx context.Context, request *pb.FilterRequest) (*job, error) {
 	j := &job{FilterRequest: request, pool: s.pool, started: time.Now()}
-	if err := j.compile(); err != nil {
+	if err := j.compile(ctx); err != nil {
 		return nil, invalid(err)
 	}
 	return j, nil
 }
 
-func (j *job) compile() (err error) {
+func (j *job) compile(ctx context.Context) (err error) {
 	_, isJSON := j.GetSource().(*pb.FilterRequest_Json)
-	if j.plan, err = sift.Compile(j.GetOptions(), isJSON); err != nil {
+	if j.plan, err = sift.Compile(ctx, j.GetOptions(), isJSON); err != nil {
 		return err
 	}
 	switch {
@@ -52,12 +52,12 @@ func (j *job) compile() (err error) {
 	case isJSON && (j.GetView() != nil || j.GetUntil() != ""):
 		return errors.New("a view or until applies to changes, not to JSON input")
 	case j.GetFind() != nil:
-		j.finder, err = render.NewFinder(j.GetFind())
+		j.finder, err = render.NewFinder(ctx, j.GetFind())
 	case j.GetRead() != nil:
-		j.reader, err = render.NewReader(j.GetRead(), j.plan)
+		j.reader, err = render.NewReader(ctx, j.GetRead(), j.plan)
 	}
 	if err == nil && j.GetUntil() != "" {
-		j.until, err = sift.CompilePattern("until", j.GetUntil(), false, false)
+		j.until, err = sift.CompilePattern(ctx, "until", j.GetUntil(), false, false)
 	}
 	return err
 }

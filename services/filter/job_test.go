@@ -15,7 +15,7 @@ import (
 
 func TestOverloadRefusesInlineInputButNotAnActionsReply(t *testing.T) {
 	overloaded := func(request *pb.FilterRequest) (*pb.Reply, error) {
-		j, err := new(Service).newJob(request)
+		j, err := new(Service).newJob(t.Context(), request)
 		if err != nil {
 			t.Fatal(err)
 		}

@@ -41,8 +41,8 @@ func invalid(err error) error {
 }
 
 // Validate compiles options. An expression is about to be used, so it also starts a worker.
-func (s *Service) Validate(_ context.Context, request *pb.ValidateRequest) (*pb.ValidateResponse, error) {
-	j, err := s.newJob(&pb.FilterRequest{Options: request.GetOptions(), Until: request.GetUntil()})
+func (s *Service) Validate(ctx context.Context, request *pb.ValidateRequest) (*pb.ValidateResponse, error) {
+	j, err := s.newJob(ctx, &pb.FilterRequest{Options: request.GetOptions(), Until: request.GetUntil()})
 	if err != nil {
 		return nil, err
 	}
@@ -54,7 +54,7 @@ func (s *Service) Validate(_ context.Context, request *pb.ValidateRequest) (*pb.
 
 // Filter writes one reply.
 func (s *Service) Filter(request *pb.FilterRequest, stream grpc.ServerStreamingServer[pb.FilterResponse]) error {
-	j, err := s.newJob(request)
+	j, err := s.newJob(stream.Context(), request)
 	if err != nil {
 		return err
 	}
@@ -62,7 +62,15 @@ func (s *Service) Filter(request *pb.FilterRequest, stream grpc.ServerStreamingS
 	if err != nil {
 		return err
 	}
-	return frames.Send(reply, func(piece *pb.Reply) error { return stream.Send(&pb.FilterResponse{Reply: piece}) })
+	return send(stream.Context(), reply, func(piece *pb.Reply) error { return stream.Send(&pb.FilterResponse{Reply: piece}) })
+}
+
+// send withholds a reply whose call has ended, since its patterns may have given up.
+func send(ctx context.Context, reply *pb.Reply, sendPiece func(*pb.Reply) error) error {
+	if err := ctx.Err(); err != nil {
+		return status.FromContextError(err).Err()
+	}
+	return frames.Send(reply, sendPiece)
 }
 
 func (s *Service) answer(ctx context.Context, j *job) (*pb.Reply, error) {
@@ -109,7 +117,7 @@ func (s *Service) diff(ctx context.Context, request *pb.DiffRequest) (*pb.Change
 
 // Watch streams a session's filtered changes. It reads the next diff only once the last reply is sent.
 func (s *Service) Watch(request *pb.FilterServiceWatchRequest, stream grpc.ServerStreamingServer[pb.FilterServiceWatchResponse]) error {
-	j, err := s.newJob(&pb.FilterRequest{Options: request.GetOptions(), JsonLines: request.GetJsonLines()})
+	j, err := s.newJob(stream.Context(), &pb.FilterRequest{Options: request.GetOptions(), JsonLines: request.GetJsonLines()})
 	if err != nil {
 		return err
 	}
@@ -142,7 +150,7 @@ func (s *Service) Watch(request *pb.FilterServiceWatchRequest, stream grpc.Serve
 		if reply.GetMatched() == 0 && reply.GetJqError() == "" && !j.mustTell(frame) {
 			continue
 		}
-		if err := frames.Send(reply, func(piece *pb.Reply) error {
+		if err := send(stream.Context(), reply, func(piece *pb.Reply) error {
 			return stream.Send(&pb.FilterServiceWatchResponse{Reply: piece})
 		}); err != nil {
 			return err

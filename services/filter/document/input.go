@@ -28,24 +28,30 @@ const (
 // The first line is the document without its changes, which follow one to a line. That is quicker to write than
 // protobuf, and it is read straight into jq's values, with no message in between.
 func Payload(page *pb.Page, records []Record) (payload []byte, encoded [][]byte) {
-	const typicalChangeBytes = 320
-	var encoder Encoder
-	var others []Record
+	const typicalChangeBytes = 256
 	encoded = make([][]byte, len(records))
-	for i := range records {
-		if records[i].Change == nil {
-			others, encoded[i] = append(others, records[i]), encoder.Append(nil, &records[i])
+	var parts [2][]byte
+	inHalves(len(records), func(half, start, end int) {
+		var encoder Encoder
+		part := make([]byte, 0, typicalChangeBytes*(end-start))
+		for i := start; i < end; i++ {
+			if records[i].Change == nil {
+				encoded[i] = encoder.Append(nil, &records[i])
+				continue
+			}
+			from := len(part) + 1
+			part = encoder.Append(append(part, '\n'), &records[i])
+			encoded[i] = part[from:]
+		}
+		parts[half] = part
+	})
+	var others []Record
+	for _, record := range records {
+		if record.Change == nil {
+			others = append(others, record)
 		}
 	}
-	payload = encoder.AppendDocument(make([]byte, 0, typicalChangeBytes*len(records)), page, others)
-	for i := range records {
-		if records[i].Change != nil {
-			start := len(payload) + 1
-			payload = encoder.Append(append(payload, '\n'), &records[i])
-			encoded[i] = payload[start:]
-		}
-	}
-	return payload, encoded
+	return slices.Concat(new(Encoder).AppendDocument(nil, page, others), parts[0], parts[1]), encoded
 }
 
 // Input builds jq's input from a payload, in the types that gojq takes.
@@ -58,7 +64,13 @@ func Input(kind byte, payload []byte) (any, error) {
 		err := decoder.Decode(&value)
 		return value, err
 	case KindChanges, KindPage:
-		values := readLines(strings.Split(string(payload), "\n"))
+		lines := strings.Split(string(payload), "\n")
+		values := make([]any, len(lines))
+		inHalves(len(lines), func(_, start, end int) {
+			for i := start; i < end; i++ {
+				values[i], _ = readValue(lines[i])
+			}
+		})
 		document, changes := values[0].(map[string]any), values[1:]
 		document["changes"] = changes
 		if kind == KindPage {
@@ -73,25 +85,17 @@ func Input(kind byte, payload []byte) (any, error) {
 	return nil, fmt.Errorf("unknown kind of input %q", kind)
 }
 
-// readLines shares many lines between two threads, since building maps is most of what a large input costs.
-func readLines(lines []string) []any {
+// inHalves shares the work on n records between two threads, if there is enough of it.
+func inHalves(n int, work func(half, start, end int)) {
 	const worthAThread = 250
-	values := make([]any, len(lines))
-	read := func(start, end int) {
-		for i := start; i < end; i++ {
-			values[i], _ = readValue(lines[i])
-		}
+	if n/2 < worthAThread {
+		work(0, 0, n)
+		return
 	}
-	half := len(lines) / 2
-	if half < worthAThread {
-		read(0, len(lines))
-		return values
-	}
-	var firstHalf sync.WaitGroup
-	firstHalf.Go(func() { read(0, half) })
-	read(half, len(lines))
-	firstHalf.Wait()
-	return values
+	var first sync.WaitGroup
+	first.Go(func() { work(0, 0, n/2) })
+	work(1, n/2, n)
+	first.Wait()
 }
 
 // emptyArray is shared, since most records have one and jq changes no value in place.

@@ -1,6 +1,7 @@
 package render
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"strings"
@@ -19,7 +20,7 @@ type Finder struct {
 }
 
 // NewFinder checks and compiles a search.
-func NewFinder(view *pb.FindView) (*Finder, error) {
+func NewFinder(ctx context.Context, view *pb.FindView) (*Finder, error) {
 	words, regex := strings.Fields(view.GetText()), view.GetRegex()
 	finder := &Finder{limit: int(view.GetMaxResults())}
 	var err error
@@ -32,13 +33,13 @@ func NewFinder(view *pb.FindView) (*Finder, error) {
 		for i, word := range words {
 			words[i] = pattern.Literal(word)
 		}
-		finder.pattern, err = sift.CompilePattern("text", strings.Join(words, `\s+`), true, false)
+		finder.pattern, err = sift.CompilePattern(ctx, "text", strings.Join(words, `\s+`), true, false)
 	default:
 		source, flags := regex, ""
 		if end := strings.LastIndexByte(regex, '/'); regex[0] == '/' && end > 1 && strings.Trim(regex[end+1:], "gimsu") == "" {
 			source, flags = regex[1:end], regex[end+1:]
 		}
-		finder.pattern, err = sift.CompilePattern("regex", source, strings.Contains(flags, "i"), false)
+		finder.pattern, err = sift.CompilePattern(ctx, "regex", source, strings.Contains(flags, "i"), false)
 	}
 	return finder, err
 }

@@ -1,6 +1,7 @@
 package render
 
 import (
+	"context"
 	"fmt"
 	"strings"
 
@@ -16,11 +17,11 @@ type Reader struct {
 }
 
 // NewReader checks and compiles what is to be read.
-func NewReader(view *pb.ReadView, plan *sift.Plan) (*Reader, error) {
+func NewReader(ctx context.Context, view *pb.ReadView, plan *sift.Plan) (*Reader, error) {
 	reader := &Reader{outline: view.GetOutline()}
 	var err error
 	if source := view.GetPattern(); source != "" {
-		reader.pattern, err = sift.CompilePattern("pattern", source, plan.IgnoreCase(), false)
+		reader.pattern, err = sift.CompilePattern(ctx, "pattern", source, plan.IgnoreCase(), false)
 	}
 	return reader, err
 }

@@ -2,6 +2,7 @@
 package sift
 
 import (
+	"context"
 	"fmt"
 	"maps"
 	"slices"
@@ -43,7 +44,7 @@ type Plan struct {
 }
 
 // Compile checks options, which may be nil. With anyFields, as for JSON input, filterFields may name any path.
-func Compile(options *pb.Options, anyFields bool) (*Plan, error) {
+func Compile(ctx context.Context, options *pb.Options, anyFields bool) (*Plan, error) {
 	if options == nil {
 		options = &pb.Options{}
 	}
@@ -72,14 +73,14 @@ func Compile(options *pb.Options, anyFields bool) (*Plan, error) {
 		}
 		plan.preset = presets[name]
 	}
-	if err := plan.compileStages(anyFields); err != nil {
+	if err := plan.compileStages(ctx, anyFields); err != nil {
 		return nil, err
 	}
 	return plan, nil
 }
 
 // compileStages also checks a stage that the order skips, since a later change of order would bring it back.
-func (p *Plan) compileStages(anyFields bool) error {
+func (p *Plan) compileStages(ctx context.Context, anyFields bool) error {
 	order, err := choose("filterOrder", p.GetFilterOrder(), jqFirst, ripgrepFirst, jqOnly, ripgrepOnly)
 	if err != nil {
 		return err
@@ -93,7 +94,7 @@ func (p *Plan) compileStages(anyFields bool) error {
 		}
 	}
 	if source := p.GetFilterPattern(); source != "" {
-		compiled, err := CompilePattern("filterPattern", source, p.IgnoreCase(), p.GetWholeWords())
+		compiled, err := CompilePattern(ctx, "filterPattern", source, p.IgnoreCase(), p.GetWholeWords())
 		if err != nil {
 			return err
 		}
