@@ -62,14 +62,19 @@ func Displayed(text string, holder *dom.Node) string {
 	case holder.Is(dom.Lowercase):
 		return strings.ToLower(text)
 	case holder.Is(dom.Capitalize):
-		inWord := false
-		return strings.Map(func(r rune) rune {
-			starts := !inWord
-			inWord = wordy(r) || inWord && (r == '\'' || r == '’' || r == '_')
-			return either(starts, unicode.ToTitle(r), r)
-		}, text)
+		return Capitalized(text)
 	}
 	return text
+}
+
+// Capitalized is text as text-transform: capitalize shows it.
+func Capitalized(text string) string {
+	inWord := false
+	return strings.Map(func(r rune) rune {
+		starts := !inWord
+		inWord = wordy(r) || inWord && (r == '\'' || r == '’' || r == '_')
+		return either(starts, unicode.ToTitle(r), r)
+	}, text)
 }
 
 func wordy(r rune) bool { return unicode.IsLetter(r) || unicode.IsNumber(r) || unicode.IsMark(r) }

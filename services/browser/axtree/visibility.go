@@ -2,6 +2,7 @@ package axtree
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/pagesift/pagesift/services/browser/dom"
 )
@@ -78,7 +79,14 @@ func perceivable(n, shown *dom.Node) bool {
 }
 
 func veiled(n *dom.Node) bool {
-	return (isTrue(n, "aria-hidden") || n.Has("inert")) && n.Tag != "body" && n.Tag != "html"
+	return (isTrue(n, "aria-hidden") || n.Has("inert")) && n.Tag != "body" && n.Tag != "html" && !drawsEditor(n)
+}
+
+// drawsEditor knows the layers in which Monaco, Ace and xterm.js show their text. They hide them because a screen
+// reader is served by a text area, which is empty until it has the focus.
+func drawsEditor(n *dom.Node) bool {
+	class, _, _ := strings.Cut(n.Attr("class"), " ")
+	return class == "view-lines" || class == "ace_scroller" || class == "xterm-rows"
 }
 
 // markedAsBehind knows the marks that popular libraries leave on what they hide for a popup's sake.

@@ -12,13 +12,8 @@ import (
 
 // Render returns the shown content of n, frames and shadow roots included. Links are resolved against baseURL.
 // Page text is escaped so that it stays text, and a password field shows a mask.
-func Render(n *dom.Node, baseURL string) string {
-	return RenderMasked(n, baseURL, func(text string) string { return text })
-}
-
-// RenderMasked is Render with each piece of page text passed through mask first. Masking the result instead would
-// miss a secret whose punctuation had been escaped.
-func RenderMasked(n *dom.Node, baseURL string, mask func(string) string) string {
+// Each piece of it passes through mask first: masking the result would miss a secret whose punctuation was escaped.
+func Render(n *dom.Node, baseURL string, mask func(string) string) string {
 	base, err := url.Parse(baseURL)
 	if err != nil {
 		base = &url.URL{}

@@ -13,6 +13,8 @@ import (
 	"unicode/utf8"
 
 	"github.com/segmentio/encoding/json"
+
+	"github.com/pagesift/pagesift/services/browser/axtree"
 )
 
 // Mask stands in for a hidden value.
@@ -133,7 +135,9 @@ func (m *Masker) rebuild() {
 	long, short := map[string]string{}, map[string]string{}
 	add := func(value, mask string) {
 		if utf8.RuneCountInString(value) >= shortest {
-			for _, form := range append(forms(value), base64.RawStdEncoding.EncodeToString([]byte(value))) {
+			// Snapshots show text as text-transform does.
+			recased := []string{strings.ToUpper(value), strings.ToLower(value), axtree.Capitalized(value)}
+			for _, form := range append(append(forms(value), recased...), base64.RawStdEncoding.EncodeToString([]byte(value))) {
 				long[form] = mask
 			}
 			return

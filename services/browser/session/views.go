@@ -104,7 +104,7 @@ func (c *call) withBoxes(root *axtree.Node, tree *axtree.Tree) (*axtree.Node, er
 func (c *call) read(args *pb.ReadPage) error {
 	n, err := c.scope(args.GetTarget())
 	if err == nil {
-		c.answer(pb.ResultKind_RESULT_KIND_MARKDOWN, markdown.Render(n, c.tab.URL()))
+		c.answer(pb.ResultKind_RESULT_KIND_MARKDOWN, markdown.Render(n, c.tab.URL(), c.shared.Masker.Text))
 	}
 	return err
 }

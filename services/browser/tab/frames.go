@@ -19,7 +19,8 @@ type frame struct {
 	world     int64 // the sensor's execution context, or 0
 	pageWorld int64
 	url       string
-	documents int // counts navigations, since a world can outlive its first document
+	loader    string // also the ID of its document's request
+	documents int    // counts navigations, since a world can outlive its first document
 
 	// view is touched only by the session's goroutine.
 	view *view
@@ -114,7 +115,7 @@ func (t *Tab) parsed() {
 
 func (t *Tab) navigated(about gjson.Result) {
 	g, f := t.group, t.frame(about.Get("id").Str)
-	f.url = about.Get("url").Str
+	f.url, f.loader = about.Get("url").Str, about.Get("loaderId").Str
 	f.documents++
 	g.progress++
 	g.fulfil(expectFrame + f.id)
@@ -135,7 +136,7 @@ func (t *Tab) navigated(about gjson.Result) {
 
 	t.url, t.navigating, t.parsing, t.chooser = f.url+about.Get("urlFragment").Str, false, true, nil
 	t.navigations++
-	t.status, t.loadError = t.documentArrived(about.Get("loaderId").Str)
+	t.status, t.loadError = t.documentArrived(f.loader)
 	if unreachable := about.Get("unreachableUrl"); unreachable.Exists() {
 		t.url = unreachable.Str
 	} else if err := g.settings.CheckURL(t.url); err != nil {

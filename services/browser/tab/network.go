@@ -121,6 +121,18 @@ func (g *Group) request(id string) *Request {
 	return nil
 }
 
+// sheetRequest returns the request that brought a style sheet to a frame's process.
+func (t *Tab) sheetRequest(v *view, url string) proto.NetworkRequestID {
+	t.group.mu.Lock()
+	defer t.group.mu.Unlock()
+	for _, r := range slices.Backward(t.group.requests) {
+		if r.session == v.session && r.URL == url {
+			return proto.NetworkRequestID(r.id)
+		}
+	}
+	return ""
+}
+
 // handleNetwork reports whether the event was about the network.
 func (t *Tab) handleNetwork(session *devtools.Session, method string, params gjson.Result) bool {
 	event, ok := strings.CutPrefix(method, "Network.")

@@ -245,6 +245,7 @@ func (t *Tab) askSensors(ctx context.Context, deadline time.Time) (r round, err 
 		}
 		if !v.late {
 			v.patches = append(v.patches, v.call("settle", t.group.History.NextID(), t.action.frame, max(time.Until(deadline).Milliseconds()+1, 0)))
+			v.searchSource()
 		}
 	}
 	t.action.frame = false

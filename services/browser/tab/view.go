@@ -27,16 +27,16 @@ type view struct {
 	parent           *frame
 	session          *devtools.Session
 	world, pageWorld int64
-	url              string
+	url, loader      string
 	documents        int
 
-	doc      *dom.Document // nil until the first patch
-	focus    int
-	patches  []*devtools.Call // asked for and not yet applied, oldest first
-	late     bool             // it did not answer in time, and is not waited for until it has
-	owner    *dom.Node        // its frame element
-	ownerID  proto.DOMBackendNodeID
-	searched bool // for closed shadow roots in its source
+	doc     *dom.Document // nil until the first patch
+	focus   int
+	patches []*devtools.Call // asked for and not yet applied, oldest first
+	late    bool             // it did not answer in time, and is not waited for until it has
+	owner   *dom.Node        // its frame element
+	ownerID proto.DOMBackendNodeID
+	search  *devtools.Call // for closed shadow roots in its source
 }
 
 // views returns a view for each frame that has a sensor, the main frame's first.
@@ -51,7 +51,7 @@ func (t *Tab) views() []*view {
 			}
 			f.view = &view{frame: f, session: f.session, world: f.world, documents: f.documents}
 		}
-		f.view.parent, f.view.pageWorld, f.view.url = f.parent, f.pageWorld, f.url
+		f.view.parent, f.view.pageWorld, f.view.url, f.view.loader = f.parent, f.pageWorld, f.url, f.loader
 		if f.world != 0 {
 			views = append(views, f.view)
 			if f == t.main {
@@ -186,8 +186,8 @@ func roleName(role string) string {
 func (t *Tab) complete(ctx context.Context, v *view, facts gjson.Result) (again bool) {
 	for _, sheet := range facts.Get("sheets").Array() {
 		var text *string
-		if reply, err := t.wait(ctx, v.session.Start(proto.PageGetResourceContent{FrameID: proto.PageFrameID(v.frame.id), URL: sheet.Str}), answerGrace); err == nil {
-			text = new(string(bodyOf(reply, "content")))
+		if reply, err := t.wait(ctx, v.session.Start(proto.NetworkGetResponseBody{RequestID: t.sheetRequest(v, sheet.Str)}), answerGrace); err == nil {
+			text = new(string(bodyOf(reply, "body")))
 		}
 		v.call("supplySheet", sheet.Str, text)
 		again = true
@@ -199,19 +199,24 @@ func (t *Tab) complete(ctx context.Context, v *view, facts gjson.Result) (again 
 	return again
 }
 
-// declaresShadowRoots looks once in the document's source, since the parser attaches such roots unseen by the hooks.
+// searchSource asks whether the document's markup has closed shadow roots, which the parser attaches unseen by the
+// hooks. The Page domain's own search would fetch every resource again.
+func (v *view) searchSource() {
+	if v.doc == nil && v.search == nil {
+		v.search = v.session.Start(proto.NetworkSearchInResponseBody{
+			RequestID: proto.NetworkRequestID(v.loader), Query: `shadowrootmode\s*=\s*.?closed`, IsRegex: true,
+		})
+	}
+}
+
+// declaresShadowRoots reports the search's answer, once. Markup that the network did not bring may have any.
 func (t *Tab) declaresShadowRoots(ctx context.Context, v *view) bool {
-	if v.searched || v.doc == nil {
+	if v.search == nil || v.doc == nil {
 		return false
 	}
-	v.searched = true
-	const closedRoot = `shadowrootmode\s*=\s*.?closed`
-	if v.owner != nil && v.owner.Has("srcdoc") {
-		return strings.Contains(v.owner.Attr("srcdoc"), "shadowrootmode")
-	}
-	search := proto.PageSearchInResource{FrameID: proto.PageFrameID(v.frame.id), URL: v.url, Query: closedRoot, IsRegex: true}
-	reply, _ := t.wait(ctx, v.session.Start(search), answerGrace)
-	return reply.Get("result.0").Exists()
+	reply, err := t.wait(ctx, v.search, answerGrace)
+	v.search = nil
+	return reply.Get("result.0").Exists() || (isGone(err) && v.url != "" && v.url != blankURL)
 }
 
 func (t *Tab) revealShadowRoots(ctx context.Context, v *view) {
