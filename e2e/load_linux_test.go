@@ -23,7 +23,8 @@ const metricsFlag = "--metrics-listen=:0"
 // BenchmarkLoad has 25 HTTP clients do 5,000 actions through four processes. It fails on any error, on a reply
 // that is not the client's own, and on goroutines or memory that grow after the warm-up.
 func BenchmarkLoad(b *testing.B) {
-	const sessions, rounds, perRound, warmUp = 25, 5, 40, 2
+	// The warm-up fills each session's ring of snapshots, which grows until then by design.
+	const sessions, warmUp, rounds, perRound = 25, 270, 5, 40
 	browser := serve(b, "browser", metricsFlag)
 	differ := serve(b, "differ", metricsFlag, "--browser-addr", browser.address())
 	filter := serve(b, "filter", metricsFlag, "--differ-addr", differ.address())
@@ -40,11 +41,10 @@ func BenchmarkLoad(b *testing.B) {
 
 	type sample struct{ goroutines, heapMiB, residentMiB float64 }
 	samples := map[string][]sample{}
-	began := time.Now()
-	for round := range rounds {
+	play := func(from, times int) {
 		var clients errgroup.Group
 		for i, a := range agents {
-			clients.Go(func() error { return count(a, fmt.Sprint("agent", i), round*perRound, perRound) })
+			clients.Go(func() error { return count(a, fmt.Sprint("agent", i), from, times) })
 		}
 		must(b, clients.Wait())
 		for name, p := range processes {
@@ -55,12 +55,17 @@ func BenchmarkLoad(b *testing.B) {
 			})
 		}
 	}
+	play(0, warmUp)
+	began := time.Now()
+	for round := range rounds {
+		play(warmUp+round*perRound, perRound)
+	}
 	b.ReportMetric(0, "ns/op")
 	b.ReportMetric(sessions*rounds*perRound/time.Since(began).Seconds(), "actions/s")
 	for name, history := range samples {
-		b.Logf("%-7s goroutines, heap goal and resident MiB after each 1,000 actions: %.0f", name, history)
-		warm, last := history[warmUp-1], history[rounds-1]
-		if last.goroutines > warm.goroutines*1.1+10 || last.heapMiB > warm.heapMiB*1.25+4 {
+		b.Logf("%-7s goroutines, heap goal and resident MiB after the warm-up and each 1,000 actions: %.0f", name, history)
+		warm, last := history[0], history[rounds]
+		if last.goroutines > warm.goroutines*1.1+10 || last.heapMiB > warm.heapMiB*1.1+3 {
 			b.Errorf("%s grows from %.0f to %.0f", name, warm, last)
 		}
 	}

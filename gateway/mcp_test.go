@@ -54,6 +54,16 @@ func TestStdioKeepsTheOrderOfCalls(t *testing.T) {
 	must(t, <-served)
 }
 
+func TestStdioOutlivesBadLines(t *testing.T) {
+	bad := []string{"not json", "{}", "7", "[]", `[{"id": 1}]`, `{"jsonrpc": "2.0", "id": 1`, strings.Repeat(" ", mcp.DefaultMaxLineLength) + "{}"}
+	input := strings.Join(bad, "\n") + "\r\n\r\n" + `{"jsonrpc": "2.0", "id": 1, "method": "ping"}`
+	var output strings.Builder
+	must(t, newGateway(t).ServeStdio(t.Context(), io.NopCloser(strings.NewReader(input)), &output))
+	if got := output.String(); strings.Count(got, `"code":-32700`) != len(bad) || !strings.Contains(got, `"id":1,"result"`) {
+		t.Errorf("got %s", got)
+	}
+}
+
 func serveHTTP(t *testing.T, idle time.Duration) string {
 	t.Helper()
 	awaitSessions(t, 0)

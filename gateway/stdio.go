@@ -1,8 +1,10 @@
 package gateway
 
 import (
+	"bufio"
 	"context"
 	"errors"
+	"fmt"
 	"io"
 	"sync"
 	"time"
@@ -22,10 +24,12 @@ const (
 func (g *Gateway) ServeStdio(ctx context.Context, in io.ReadCloser, out io.Writer) error {
 	session := g.NewSession()
 	defer session.Close()
-	ordered := &orderedTransport{
-		Transport: &mcp.IOTransport{Reader: in, Writer: unclosed{out}},
-		stopping:  ctx.Done(), unanswered: map[jsonrpc.ID]bool{}, changed: make(chan struct{}, 1),
-	}
+	ordered := &orderedTransport{stopping: ctx.Done(), unanswered: map[jsonrpc.ID]bool{}, changed: make(chan struct{}, 1)}
+	writer := &sharedWriter{out: out}
+	reader := &messageReader{Closer: in, lines: bufio.NewReader(in), refuse: func(cause error) {
+		_, _ = fmt.Fprintf(writer, `{"jsonrpc":"2.0","id":null,"error":{"code":%d,"message":%q}}`+"\n", jsonrpc.CodeParseError, cause)
+	}}
+	ordered.Transport = &mcp.IOTransport{Reader: reader, Writer: writer}
 	server := g.newServer(func(callCtx context.Context, request *mcp.CallToolRequest, given args) Result {
 		callCtx, cancel := context.WithCancel(callCtx)
 		defer cancel()
@@ -39,9 +43,19 @@ func (g *Gateway) ServeStdio(ctx context.Context, in io.ReadCloser, out io.Write
 	return err
 }
 
-type unclosed struct{ io.Writer }
+// sharedWriter keeps whole writes apart, and leaves closing to the stream's owner.
+type sharedWriter struct {
+	mu  sync.Mutex
+	out io.Writer
+}
 
-func (unclosed) Close() error { return nil }
+func (w *sharedWriter) Write(data []byte) (int, error) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	return w.out.Write(data)
+}
+
+func (*sharedWriter) Close() error { return nil }
 
 // orderedTransport keeps tool calls in the order they were sent. The SDK gives each its own goroutine, so the next
 // message is read only when a call has joined the session's queue, or been answered without getting that far.

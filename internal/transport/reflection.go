@@ -32,7 +32,7 @@ var commentedFiles = sync.OnceValues(func() (*protoregistry.Files, error) {
 func registerReflection(server *grpc.Server) {
 	options := reflection.ServerOptions{Services: server, DescriptorResolver: commentedResolver{}}
 	reflectionv1.RegisterServerReflectionServer(server, reflection.NewServerV1(options))
-	reflectionv1alpha.RegisterServerReflectionServer(server, reflection.NewServer(options)) //nolint:staticcheck // Older clients know only this version.
+	reflectionv1alpha.RegisterServerReflectionServer(server, reflection.NewServer(options))
 }
 
 // commentedResolver finds pagesift's descriptors with their comments, and all others as they were compiled in.
