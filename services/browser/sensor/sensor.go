@@ -14,7 +14,7 @@ const World = "pagesift"
 //go:embed js/*.js
 var sources embed.FS
 
-// Script is the sensor. It must run before Hooks in every new document.
+// Script is the sensor.
 var Script = sync.OnceValue(func() string {
 	return bundle("natives", "channel", "rules", "facts", "transients", "mirror", "settle", "pointer", "fields", "main")
 })

@@ -76,7 +76,7 @@ func captureAfresh(t *testing.T, tab *Tab, step int) *dom.Node {
 	world, err := tab.Call(t.Context(), proto.PageCreateIsolatedWorld{FrameID: proto.PageFrameID(tab.id), WorldName: fmt.Sprint("fresh", step)})
 	must(t, err)
 	reply, err := tab.Call(t.Context(), proto.RuntimeEvaluate{
-		Expression: sensor.Script() + "\nsensor.supplySheet('', null); sensor.settle(0, false, 0)",
+		Expression: sensor.Script() + "\nsensor.supplySheet('', null); sensor.settle({limit: 0})",
 		ContextID:  proto.RuntimeExecutionContextID(world.Get("executionContextId").Int()), AwaitPromise: true, ReturnByValue: true,
 	})
 	must(t, err)

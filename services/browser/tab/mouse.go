@@ -156,6 +156,9 @@ func (t *Tab) ClickOn(ctx context.Context, n *dom.Node, attempt Attempt, click C
 			return covered(n, v.doc.Node(landed))
 		}
 	}
+	if target.frame == t.main { // there is no other frame that it could have gone to, so a second press might repeat it
+		return errors.New("the page did not take the click")
+	}
 	return ErrMissed
 }
 

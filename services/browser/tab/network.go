@@ -5,6 +5,7 @@ import (
 	"encoding/base64"
 	"fmt"
 	"maps"
+	"net/http"
 	"slices"
 	"strings"
 	"time"
@@ -173,6 +174,8 @@ func (t *Tab) handleNetwork(session *devtools.Session, method string, params gjs
 		// The page's own abort, or leaving it, is no failure.
 		if r.Status < 400 && !params.Get("canceled").Bool() {
 			r.Error = failureOf(params)
+		} else if r.Type == "document" && r.Status == http.StatusOK && r.navigation == t.navigations && g.downloadsBegun == 0 {
+			g.expectOf(t, expectDownload, "a download", excerptWait)
 		}
 		t.finish(r)
 	}

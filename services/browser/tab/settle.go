@@ -244,7 +244,9 @@ func (t *Tab) askSensors(ctx context.Context, deadline time.Time) (r round, err 
 			return r, err
 		}
 		if !v.late {
-			v.patches = append(v.patches, v.call("settle", t.group.History.NextID(), t.action.frame, max(time.Until(deadline).Milliseconds()+1, 0)))
+			v.patches = append(v.patches, v.call("settle", map[string]any{
+				"stamp": t.group.History.NextID(), "frame": t.action.frame, "whole": v.doc == nil, "limit": time.Until(deadline).Milliseconds() + 1,
+			}))
 			v.searchSource()
 		}
 	}
@@ -277,11 +279,23 @@ func (t *Tab) askSensors(ctx context.Context, deadline time.Time) (r round, err 
 		if v.late = len(v.patches) > 0; v.late && v.frame == t.main {
 			r.busy, r.pending = true, append(r.pending, pendingBusy)
 		}
+		if v.frame == t.main && !v.late && !facts.Exists() {
+			t.expectEnd(v)
+		}
 		r.again = t.complete(ctx, v, facts) || r.again || (wasLate && !v.late)
 		t.note(&r, v, facts)
 	}
 	t.embed(ctx, views)
 	return r, nil
+}
+
+// expectEnd is for a document that has gone in the middle of a call, before any event has said why.
+func (t *Tab) expectEnd(v *view) {
+	t.group.mu.Lock()
+	defer t.group.mu.Unlock()
+	if t.main.documents == v.documents {
+		t.group.expectOf(t, expectFrame+t.id, "a navigation", briefly)
+	}
 }
 
 func (t *Tab) note(r *round, v *view, facts gjson.Result) {
@@ -290,7 +304,7 @@ func (t *Tab) note(r *round, v *view, facts gjson.Result) {
 	for _, label := range facts.Get("pending").Array() {
 		r.pending = append(r.pending, clean(label.Str, longestURL))
 	}
-	if _, first := t.action.landed[v]; !first && t.action.landed != nil && facts.Exists() {
+	if t.action.landed != nil && facts.Exists() {
 		t.action.landed[v] = int(facts.Get("landed").Int())
 	}
 }

@@ -151,8 +151,11 @@ func (t *Tab) absorb(ctx context.Context, v *view) (facts gjson.Result, err erro
 }
 
 func (t *Tab) apply(v *view, facts gjson.Result, patch string) error {
-	if v.doc == nil {
-		v.doc = dom.NewDocument()
+	if facts.Get("first").Bool() {
+		if v.owner != nil {
+			v.owner.Embed(nil)
+		}
+		v.doc, v.owner = dom.NewDocument(), nil
 		if v.frame == t.main {
 			t.doc, t.tree, t.document = v.doc, axtree.New(t.group.Refs), t.group.Journal.nextDocument()
 		}

@@ -14,8 +14,6 @@ import (
 	"time"
 	"unicode/utf8"
 
-	"google.golang.org/protobuf/proto"
-
 	pb "github.com/pagesift/pagesift/proto/pagesift/v1"
 	"github.com/pagesift/pagesift/services/filter/document"
 )
@@ -250,10 +248,7 @@ func BenchmarkRun(b *testing.B) {
 				Attributes: []*pb.Attribute{{Name: "class", Value: "row wide"}, {Name: "href", Value: fmt.Sprint("/orders/", i)}},
 			}})
 		}
-		payload, err := proto.Marshal(frame)
-		if err != nil {
-			b.Fatal(err)
-		}
+		payload, _ := document.Payload(nil, document.Records(frame))
 		request := Request{Expression: `.changes[] | select(.element.role == "button")`, Kind: document.KindChanges, Payload: payload}
 		b.Run(fmt.Sprint(size), func(b *testing.B) {
 			pool := newPool(b)

@@ -1,29 +1,18 @@
-// The sensor's end of its line to the hooks in the page's own world.
-
-/** @type {Map<string, (event: Event, channel: Element) => void>} */
-const handlers = new Map();
-/** @type {Element | undefined} */
-let line;
-
-addEventListener('pagesift-channel', (event) => {
-  const channel = line = /** @type {Element} */ (/** @type {FocusEvent} */ (event).relatedTarget);
-  for (const [type, handler] of handlers) channel.addEventListener(type, (message) => handler(message, channel));
-}, { once: true });
+// The sensor's end of its line to the hooks in the page's own world. The worlds share only the browser's objects, so
+// they talk in events on `performance`, whose listeners outlive document.open and a window's first blank document.
 
 /**
- * Must be called as the sensor loads, which is before the hooks do.
  * @param {string} type
- * @param {(event: Event, channel: Element) => void} handler
+ * @param {(subject: any) => void} handler Given the element or the text that the message carries.
  */
 export function onHook(type, handler) {
-  handlers.set(type, handler);
+  performance.addEventListener(`pagesift-${type}`, (/** @type {any} */ event) => handler(event.relatedTarget ?? event.detail));
 }
 
 /**
- * The hooks answer at once, in the attributes of the returned element.
- * @param {'arm' | 'report' | 'compare-rules'} type
+ * The hooks answer before this returns.
+ * @param {'arm' | 'ask' | 'compare-rules'} type
  */
-export function askHooks(type) {
-  line?.dispatchEvent(new Event(type));
-  return line;
+export function tellHooks(type) {
+  performance.dispatchEvent(new Event(`pagesift-${type}`));
 }

@@ -34,7 +34,7 @@ export const CHECKED = 2048, INDETERMINATE = 4096, PASSWORD = 8192, MODAL = 1638
 export const clickListeners = new WeakSet(), keyListeners = new WeakSet();
 export const passwords = new WeakSet(), foundInvalid = new WeakSet();
 
-onHook('keys', (event) => keyListeners.add(/** @type {Element} */ (/** @type {SubmitEvent} */ (event).submitter)));
+onHook('keys', (element) => keyListeners.add(element));
 
 /**
  * @param {Mirrored} record

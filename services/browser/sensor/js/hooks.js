@@ -4,7 +4,7 @@
 
 const { apply } = Reflect;
 const { getOwnPropertyDescriptor, defineProperty, create } = Object;
-const { setTimeout: nativeTimeout, queueMicrotask: microtask, Proxy, Error, Event, SubmitEvent, HTMLElement } = window;
+const { setTimeout: nativeTimeout, queueMicrotask: microtask, Proxy, Error, CustomEvent, FocusEvent, Element } = window;
 const now = performance.now.bind(performance);
 
 /** @type {(method: Function) => (self: any, ...args: any[]) => any} */
@@ -12,17 +12,20 @@ const uncurry = (method) => Function.prototype.call.bind(method);
 const then = uncurry(Promise.prototype.then);
 const listen = uncurry(EventTarget.prototype.addEventListener);
 const dispatch = uncurry(EventTarget.prototype.dispatchEvent);
+const createElement = uncurry(Document.prototype.createElementNS);
 const append = uncurry(Node.prototype.appendChild);
 const remove = uncurry(Element.prototype.remove);
-const setAttribute = uncurry(Element.prototype.setAttribute);
 const postToPort = uncurry(MessagePort.prototype.postMessage);
 const slice = uncurry(String.prototype.slice);
 
-// The worlds share only the DOM, so they talk through a node that no document holds.
-const channel = document.createElement('span');
-dispatch(window, new FocusEvent('pagesift-channel', { relatedTarget: channel }));
-/** @param {string} type */
-const tell = (type) => dispatch(channel, new Event(type));
+// See channel.js.
+const channel = performance;
+/** @type {(type: string, detail?: string) => void} */
+const tell = (type, detail) => dispatch(channel, new CustomEvent(`pagesift-${type}`, { detail }));
+/** @type {(type: string, element: Element) => void} */
+const pass = (type, element) => dispatch(channel, new FocusEvent(`pagesift-${type}`, { relatedTarget: element }));
+/** @type {(type: string, handler: () => void) => void} */
+const onSensor = (type, handler) => listen(channel, `pagesift-${type}`, handler);
 
 /**
  * Runs `wrapper` in place of a method or accessor that exists. A proxy keeps the original's name and source text.
@@ -274,7 +277,7 @@ for (const type of ['pointerdown', 'pointerup', 'keydown', 'beforeinput']) {
   }, true);
 }
 
-listen(channel, 'arm', () => {
+onSensor('arm', () => {
   epoch++;
   framesOwed = 0;
   eventStream = false;
@@ -284,24 +287,26 @@ listen(channel, 'arm', () => {
   wantsFrame = now() - loopSeenAt < FAST_LOOP;
 });
 
-listen(channel, 'report', () => {
+onSensor('ask', () => {
   let labels = '', looping = false;
   for (const id in pending) {
     if (pending[id].looping) looping = true;
     else if (labels.length < 4000) labels += `${pending[id].label}\n`;
   }
-  setAttribute(channel, 'pending', labels);
-  setAttribute(channel, 'facts', `${looping ? 'looping' : ''} ${wantsFrame ? 'frame' : ''} ${observes ? 'observes' : ''}`);
+  tell('report', `${labels}${looping ? 'looping' : ''} ${wantsFrame ? 'frame' : ''} ${observes ? 'observes' : ''}`);
   wantsFrame = false;
   watchUntil = now() + WATCH_FOR;
 });
 
 // Shadow roots, listeners and style sheets
 
+// An event need not reveal a closed root, but a node that the sensor already has can be put in it.
 after(Element.prototype, 'attachShadow', (_, __, root) => {
-  append(root, channel);
+  const marker = createElement(document, 'http://www.w3.org/1999/xhtml', 'span');
+  pass('marker', marker);
+  append(root, marker);
   tell('shadow');
-  remove(channel);
+  remove(marker);
 });
 for (const type of ['Element', 'ShadowRoot']) after(prototypeOf(type), 'setHTMLUnsafe', () => tell('declarative'));
 
@@ -315,8 +320,7 @@ const listenerKinds = Object.assign(create(null), {
  * @param {string} type
  */
 function noteListener(target, type) {
-  // Of the events that can carry a node to another world, this one does not hide nodes in shadow trees.
-  if (listenerKinds[type] && target instanceof HTMLElement) dispatch(channel, new SubmitEvent(listenerKinds[type], { submitter: target }));
+  if (listenerKinds[type] && target instanceof Element) pass(listenerKinds[type], target);
 }
 after(EventTarget.prototype, 'addEventListener', (target, args) => noteListener(target, args[0]));
 for (const type in listenerKinds) after(HTMLElement.prototype, `on${type}`, (target, args) => args[0] && noteListener(target, type), 'set');
@@ -338,7 +342,7 @@ after(CSSStyleRule.prototype, 'style', (_, __, style) => {
   hold(style);
   heldRules[heldRules.length] = { style, text: style.cssText };
 }, 'get');
-listen(channel, 'compare-rules', () => {
+onSensor('compare-rules', () => {
   let edited = heldRules.length > MOST_HELD_RULES;
   for (let i = 0; i < heldRules.length; i++) {
     const text = heldRules[i].style.cssText;

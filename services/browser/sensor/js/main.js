@@ -2,7 +2,7 @@
 
 import { onHook } from './channel.js';
 import { focusField, focusedElement, selectOptions } from './fields.js';
-import { addShadowRoot, isBehind, nearestRecord, records, roots, takePatch } from './mirror.js';
+import { addShadowRoot, isBehind, nearestRecord, records, roots, startOver, takePatch } from './mirror.js';
 import { isConnected } from './natives.js';
 import { elementAt, elementOf, findSpot, guardPress, releaseGuard, scroll } from './pointer.js';
 import { supplySheet, wantedSheets } from './rules.js';
@@ -11,7 +11,7 @@ import { takeTransients } from './transients.js';
 
 /** @typedef {import('./facts.js').Mirrored} Mirrored */
 
-let downloads = 0, declarative = false;
+let landed = 0, downloads = 0, declarative = false;
 
 /** @type {any} */ (globalThis).navigation?.addEventListener('navigate', (/** @type {any} */ event) => {
   if (event.downloadRequest !== null) downloads++;
@@ -26,9 +26,11 @@ onHook('declarative', () => {
  * @param {object} more
  */
 function collect(stamp, more) {
+  const first = records.size === 0;
   const patch = takePatch(takeAnimated());
   const facts = {
     ...more,
+    first,
     title: document.title,
     focus: nearestRecord(focusedElement())?.id,
     transients: takeTransients(stamp),
@@ -41,7 +43,7 @@ function collect(stamp, more) {
 
 /** @param {boolean} [guarded] A press is coming that is meant for another frame. */
 function arm(guarded) {
-  downloads = 0;
+  landed = downloads = 0;
   armSettling();
   if (guarded) guardPress(undefined);
   else releaseGuard();
@@ -76,10 +78,11 @@ const onTarget = (prepare) => (id, { fresh, centre }, ...rest) => {
     return spot;
   }),
 
-  /** @type {(stamp: number, frame: boolean, limit: number) => Promise<string>} */
-  async settle(stamp, frame, limit) {
-    const landed = releaseGuard();
-    const outcome = await settle(frame, limit);
+  /** @type {(options: {stamp: number, frame: boolean, limit: number, whole: boolean}) => Promise<string>} */
+  async settle({ stamp, frame, limit, whole }) {
+    landed ||= releaseGuard();
+    if (whole) startOver();
+    const outcome = await settle(frame, limit, whole);
     return outcome ? collect(stamp, { ...outcome, landed, downloads }) : '';
   },
 

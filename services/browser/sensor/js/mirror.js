@@ -96,9 +96,13 @@ export function addShadowRoot(root) {
   markStale(staleNodes, root.host);
 }
 
-onHook('shadow', (_, channel) => addShadowRoot(/** @type {ShadowRoot} */ (channel.parentNode)));
-onHook('clicks', (event) => {
-  const element = /** @type {Element} */ (/** @type {SubmitEvent} */ (event).submitter);
+/** @type {Element} */
+let marker;
+onHook('marker', (element) => {
+  marker = element;
+});
+onHook('shadow', () => addShadowRoot(/** @type {ShadowRoot} */ (marker.parentNode)));
+onHook('clicks', (element) => {
   if (clickListeners.has(element)) return;
   clickListeners.add(element);
   markStale(staleNodes, element);
@@ -122,6 +126,14 @@ function observeRoot(root) {
   indexRoot(root);
   observer.observe(root, { subtree: true, childList: true, attributes: true, characterData: true });
   typeObserver.observe(root, TYPE_CHANGES);
+}
+
+/** Forgets what has been reported, so that the next patch is the whole document. */
+export function startOver() {
+  for (const record of records.values()) record.node[RECORD] = undefined;
+  for (const table of [records, roots, staleChildren, staleNodes, staleStyles, watched, live]) table.clear();
+  observer.disconnect();
+  lastId = 0;
 }
 
 /** Whether nodes have changed since the last patch. */

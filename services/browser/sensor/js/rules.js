@@ -1,7 +1,7 @@
 // Which elements CSS can change without touching them. Asking every element for its style after each action costs
 // more than all the rest, so the style sheets are indexed by the subject of each rule that bears on a fact.
 
-import { askHooks, onHook } from './channel.js';
+import { tellHooks, onHook } from './channel.js';
 
 /** A rule whose match depends on more than the element's own attributes may set one of its facts. */
 export const WATCHED = 1;
@@ -41,7 +41,7 @@ onHook('rules-edited', () => {
  * @param {Iterable<Document | ShadowRoot>} roots
  */
 export function refreshRules(roots) {
-  askHooks('compare-rules');
+  tellHooks('compare-rules');
   const rescan = rulesAdded;
   rulesAdded = foundRule = false;
   const stale = [...roots].filter((root) => indexRoot(root, rescan));

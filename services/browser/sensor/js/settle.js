@@ -1,6 +1,6 @@
 // Waits for what an action set going in this document.
 
-import { askHooks, onHook } from './channel.js';
+import { tellHooks, onHook } from './channel.js';
 import { activity, roots, shadowRootOf } from './mirror.js';
 import { matches, queryIn } from './natives.js';
 
@@ -18,14 +18,21 @@ const CONTENT = 'slot, form, img, iframe, input, textarea, select, button, a, [r
 let earlierAnimations = new WeakSet();
 /** @type {Set<Element>} */
 let animatedElements = new Set();
+/** @type {Document | undefined} */
+let parsed;
 let armedAt = 0, parsedAt = 0, messages = 0, round = 0;
 let mutationsAtFrame = 0, scrollsAtFrame = 0, observerFrames = 0;
 
 const wakeUp = () => activity.wake();
 onHook('wake', wakeUp);
+/** @type {string[]} What is pending, and then a line of facts. */
+let report = [];
+onHook('report', (text) => {
+  report = text.split('\n');
+});
 addEventListener('load', wakeUp);
 addEventListener('DOMContentLoaded', () => {
-  parsedAt = performance.now();
+  [parsed, parsedAt] = [document, performance.now()];
   wakeUp();
 });
 addEventListener('message', () => messages++, true);
@@ -71,7 +78,7 @@ export function takeAnimated() {
 export function armSettling() {
   round++;
   wakeUp();
-  askHooks('arm');
+  tellHooks('arm');
   earlierAnimations = new WeakSet(runningAnimations());
   armedAt = performance.now();
   mutationsAtFrame = activity.mutations;
@@ -101,9 +108,11 @@ function canShowOrHide(animation) {
 /**
  * @param {boolean} frame Let a frame pass in any case, as after a scroll or a hover.
  * @param {number} limit
+ * @param {boolean} isNew The document came with this action, which therefore waits for it to be parsed.
  * @returns {Promise<{active: boolean, pending: string[]} | null>} Null if a later call has taken over.
  */
-export async function settle(frame, limit) {
+export async function settle(frame, limit, isNew) {
+  if (isNew) armedAt = 0;
   const mine = ++round, deadline = performance.now() + limit;
   let active = false, mutationsAtLoop = -1, messagesSeen = messages, messageHops = 0;
   const passFrame = () => {
@@ -115,10 +124,9 @@ export async function settle(frame, limit) {
     await nextTask();
     if (mine !== round) return null;
     const now = performance.now(), left = deadline - now;
-    const report = askHooks('report');
-    const facts = report?.getAttribute('facts') ?? '';
-    const pending = [...new Set(report?.getAttribute('pending')?.split('\n').slice(0, -1))];
-    if (document.readyState !== 'complete' && !parsedAt && !armedAt) pending.unshift('the document');
+    tellHooks('ask');
+    const facts = report.at(-1) ?? '', pending = [...new Set(report.slice(0, -1))];
+    if (document.readyState !== 'complete' && parsed !== document && !armedAt) pending.unshift('the document');
     const animations = pending.length ? [] : runningAnimations().filter(canShowOrHide);
     if (animations.length) pending.push('an animation');
     if (left <= 0) return { active, pending };
