@@ -94,6 +94,7 @@ func (c *call) act(ctx context.Context, action *pb.Action) (*pb.ActResponse, err
 	}
 	if !c.pages.isGone() {
 		acted, err := c.gateway.config.Browser.Act(ctx, &pb.ActRequest{Session: c.pages.id, Action: action})
+		c.refsIssued = max(c.refsIssued, acted.GetRefsIssued())
 		if status.Code(err) == codes.Unavailable {
 			return nil, fmt.Errorf("%w The action may or may not have happened.", err) //nolint:staticcheck // It continues a sentence.
 		}

@@ -42,8 +42,9 @@ type Session struct {
 	closed bool
 
 	// The rest belongs to the call whose turn it is.
-	options options
-	pages   *pages // nil until a call needs the browser
+	options    options
+	pages      *pages // nil until a call needs the browser
+	refsIssued uint64
 }
 
 // pages is a session in the browser service, and how much of it the client has seen.
@@ -141,7 +142,7 @@ func (s *Session) Close() {
 func (s *Session) openPages(ctx context.Context) error {
 	held, release := context.WithCancel(context.WithoutCancel(ctx))
 	defer context.AfterFunc(ctx, release)()
-	stream, err := s.gateway.config.Browser.OpenSession(held, &pb.OpenSessionRequest{})
+	stream, err := s.gateway.config.Browser.OpenSession(held, &pb.OpenSessionRequest{RefsIssued: s.refsIssued})
 	var opened *pb.OpenSessionResponse
 	if err == nil {
 		opened, err = stream.Recv()

@@ -26,14 +26,11 @@ const (
 // Write stores data under a name that the caller chose, relative to the working directory, and returns
 // the absolute path. It replaces a file only if this Guard wrote it and nobody has changed it since.
 func (g *Guard) Write(filename string, data []byte) (path string, err error) {
-	at, err := g.locate(filename)
+	at, err := g.locateFile(filename)
 	if err != nil {
 		return "", err
 	}
 	defer func() { _ = at.root.Close() }()
-	if at.name == "." || os.IsPathSeparator(filename[len(filename)-1]) {
-		return "", fmt.Errorf("cannot write %s: it names a directory", quote(filename))
-	}
 
 	g.mu.Lock()
 	defer g.mu.Unlock()
@@ -43,7 +40,7 @@ func (g *Guard) Write(filename string, data []byte) (path string, err error) {
 	} else if err = at.root.MkdirAll(filepath.Dir(at.name), 0o700); err == nil {
 		info, err = create(at.root, at.name, bytes.NewReader(data))
 		if errors.Is(err, fs.ErrExist) {
-			return "", fmt.Errorf("%w: %s already exists and this run of pagesift did not write it; choose another name", ErrDenied, quote(filename))
+			return "", notOurs(filename)
 		}
 	}
 	if err != nil {
@@ -54,6 +51,34 @@ func (g *Guard) Write(filename string, data []byte) (path string, err error) {
 	}
 	g.written[at.path] = info
 	return at.path, nil
+}
+
+// CheckWrite reports why Write would refuse a name, so that a caller can learn it before doing the work.
+func (g *Guard) CheckWrite(filename string) error {
+	at, err := g.locateFile(filename)
+	if err != nil {
+		return err
+	}
+	defer func() { _ = at.root.Close() }()
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	if _, err := at.root.Lstat(at.name); err == nil && !g.isOurs(at) {
+		return notOurs(filename)
+	}
+	return nil
+}
+
+func (g *Guard) locateFile(filename string) (place, error) {
+	at, err := g.locate(filename)
+	if err == nil && (at.name == "." || os.IsPathSeparator(filename[len(filename)-1])) {
+		_ = at.root.Close()
+		err = fmt.Errorf("cannot write %s: it names a directory", quote(filename))
+	}
+	return at, err
+}
+
+func notOurs(filename string) error {
+	return fmt.Errorf("%w: %s already exists and this run of pagesift did not write it; choose another name", ErrDenied, quote(filename))
 }
 
 func (g *Guard) isOurs(at place) bool {

@@ -59,12 +59,13 @@ func (s *Service) Describe(ctx context.Context, request *pb.DescribeRequest) (*p
 }
 
 // OpenSession implements pb.BrowserServiceServer.
-func (s *Service) OpenSession(_ *pb.OpenSessionRequest, stream grpc.ServerStreamingServer[pb.OpenSessionResponse]) error {
+func (s *Service) OpenSession(request *pb.OpenSessionRequest, stream grpc.ServerStreamingServer[pb.OpenSessionResponse]) error {
 	opened, err := s.sessions.open(true)
 	if err != nil {
 		return err
 	}
 	defer s.sessions.close(opened)
+	opened.Refs().Skip(request.GetRefsIssued())
 	if err := stream.Send(&pb.OpenSessionResponse{Session: opened.id}); err != nil {
 		return err
 	}
@@ -100,7 +101,9 @@ func (s *Service) Act(ctx context.Context, request *pb.ActRequest) (response *pb
 	}
 	err = s.sessions.use(id, func(found *entry) error {
 		result, err := found.Act(ctx, request.GetAction())
-		response = &pb.ActResponse{Session: id, Snapshot: result.Snapshot, File: result.File, Failure: found.Mask(result.Failure)}
+		response = &pb.ActResponse{
+			Session: id, Snapshot: result.Snapshot, File: result.File, Failure: found.Mask(result.Failure), RefsIssued: found.Refs().Issued(),
+		}
 		return err
 	})
 	return response, err

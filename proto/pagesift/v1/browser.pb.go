@@ -194,7 +194,9 @@ func (x *DescribeResponse) GetSessions() int32 {
 }
 
 type OpenSessionRequest struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The client's `refs_issued` from its last session, so that a ref which it remembers cannot name another element.
+	RefsIssued    uint64 `protobuf:"varint,1,opt,name=refs_issued,json=refsIssued,proto3" json:"refs_issued,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -227,6 +229,13 @@ func (x *OpenSessionRequest) ProtoReflect() protoreflect.Message {
 // Deprecated: Use OpenSessionRequest.ProtoReflect.Descriptor instead.
 func (*OpenSessionRequest) Descriptor() ([]byte, []int) {
 	return file_pagesift_v1_browser_proto_rawDescGZIP(), []int{2}
+}
+
+func (x *OpenSessionRequest) GetRefsIssued() uint64 {
+	if x != nil {
+		return x.RefsIssued
+	}
+	return 0
 }
 
 type OpenSessionResponse struct {
@@ -415,7 +424,9 @@ type ActResponse struct {
 	// A screenshot, PDF or storage state.
 	File *File `protobuf:"bytes,3,opt,name=file,proto3" json:"file,omitempty"`
 	// Why an action stopped part of the way, such as which step of a batch failed.
-	Failure       string `protobuf:"bytes,4,opt,name=failure,proto3" json:"failure,omitempty"`
+	Failure string `protobuf:"bytes,4,opt,name=failure,proto3" json:"failure,omitempty"`
+	// How many refs the session has given out.
+	RefsIssued    uint64 `protobuf:"varint,5,opt,name=refs_issued,json=refsIssued,proto3" json:"refs_issued,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -476,6 +487,13 @@ func (x *ActResponse) GetFailure() string {
 		return x.Failure
 	}
 	return ""
+}
+
+func (x *ActResponse) GetRefsIssued() uint64 {
+	if x != nil {
+		return x.RefsIssued
+	}
+	return 0
 }
 
 type ReadRequest struct {
@@ -690,8 +708,10 @@ const file_pagesift_v1_browser_proto_rawDesc = "" +
 	"\binstance\x18\x01 \x01(\tR\binstance\x12\x18\n" +
 	"\abrowser\x18\x02 \x01(\tR\abrowser\x12\x18\n" +
 	"\aversion\x18\x03 \x01(\tR\aversion\x12\x1a\n" +
-	"\bsessions\x18\x04 \x01(\x05R\bsessions\"\x14\n" +
-	"\x12OpenSessionRequest\"/\n" +
+	"\bsessions\x18\x04 \x01(\x05R\bsessions\"5\n" +
+	"\x12OpenSessionRequest\x12\x1f\n" +
+	"\vrefs_issued\x18\x01 \x01(\x04R\n" +
+	"refsIssued\"/\n" +
 	"\x13OpenSessionResponse\x12\x18\n" +
 	"\asession\x18\x01 \x01(\tR\asession\"/\n" +
 	"\x13CloseSessionRequest\x12\x18\n" +
@@ -700,12 +720,14 @@ const file_pagesift_v1_browser_proto_rawDesc = "" +
 	"\n" +
 	"ActRequest\x12\x18\n" +
 	"\asession\x18\x01 \x01(\tR\asession\x12+\n" +
-	"\x06action\x18\x02 \x01(\v2\x13.pagesift.v1.ActionR\x06action\"\x84\x01\n" +
+	"\x06action\x18\x02 \x01(\v2\x13.pagesift.v1.ActionR\x06action\"\xa5\x01\n" +
 	"\vActResponse\x12\x18\n" +
 	"\asession\x18\x01 \x01(\tR\asession\x12\x1a\n" +
 	"\bsnapshot\x18\x02 \x01(\x04R\bsnapshot\x12%\n" +
 	"\x04file\x18\x03 \x01(\v2\x11.pagesift.v1.FileR\x04file\x12\x18\n" +
-	"\afailure\x18\x04 \x01(\tR\afailure\"d\n" +
+	"\afailure\x18\x04 \x01(\tR\afailure\x12\x1f\n" +
+	"\vrefs_issued\x18\x05 \x01(\x04R\n" +
+	"refsIssued\"d\n" +
 	"\vReadRequest\x12(\n" +
 	"\x05range\x18\x01 \x01(\v2\x12.pagesift.v1.RangeR\x05range\x12+\n" +
 	"\x06extent\x18\x02 \x01(\x0e2\x13.pagesift.v1.ExtentR\x06extent\"@\n" +

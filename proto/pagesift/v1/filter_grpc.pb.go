@@ -36,7 +36,7 @@ type FilterServiceClient interface {
 	// Filters a range read from the differ, inline changes, or inline JSON.
 	Filter(ctx context.Context, in *FilterRequest, opts ...grpc.CallOption) (grpc.ServerStreamingClient[FilterResponse], error)
 	// Streams a session's filtered changes as they happen. Diffs that the filter empties are skipped.
-	// A slow reader gets fewer, larger replies and loses no change.
+	// A slow reader gets fewer, larger replies and loses no change, so the replies have no budget.
 	Watch(ctx context.Context, in *FilterServiceWatchRequest, opts ...grpc.CallOption) (grpc.ServerStreamingClient[FilterServiceWatchResponse], error)
 }
 
@@ -108,7 +108,7 @@ type FilterServiceServer interface {
 	// Filters a range read from the differ, inline changes, or inline JSON.
 	Filter(*FilterRequest, grpc.ServerStreamingServer[FilterResponse]) error
 	// Streams a session's filtered changes as they happen. Diffs that the filter empties are skipped.
-	// A slow reader gets fewer, larger replies and loses no change.
+	// A slow reader gets fewer, larger replies and loses no change, so the replies have no budget.
 	Watch(*FilterServiceWatchRequest, grpc.ServerStreamingServer[FilterServiceWatchResponse]) error
 	mustEmbedUnimplementedFilterServiceServer()
 }

@@ -13,6 +13,12 @@ type Refs struct{ issued atomic.Uint64 }
 // NewRefs returns a counter for the trees of one session to share.
 func NewRefs() *Refs { return &Refs{} }
 
+// Issued counts the refs so far.
+func (r *Refs) Issued() uint64 { return r.issued.Load() }
+
+// Skip passes over refs that an earlier session gave out.
+func (r *Refs) Skip(count uint64) { r.issued.Add(count) }
+
 func (r *Refs) next() string { return "e" + strconv.FormatUint(r.issued.Add(1), 10) }
 
 // slotKey tells apart the lines that one node gives rise to. The zero key is the node's own line.

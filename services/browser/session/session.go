@@ -53,6 +53,9 @@ func New(browser *engine.Engine, settings *Settings) *Session {
 	return s
 }
 
+// Refs returns the counter of the session's refs.
+func (s *Session) Refs() *axtree.Refs { return s.shared.Refs }
+
 // Done is closed once the session is.
 func (s *Session) Done() <-chan struct{} { return s.life.Done() }
 

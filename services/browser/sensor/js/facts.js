@@ -2,7 +2,7 @@
 
 import { onHook } from './channel.js';
 import { attribute, matches } from './natives.js';
-import { GENERATED, WATCHED, subjects } from './rules.js';
+import { GENERATED, WATCHED, ancestorFeatures, subjects, unescapeCSS } from './rules.js';
 
 // The same bits as dom.Flags.
 export const HIDDEN = 1, INVISIBLE = 2, COLLAPSED = 4, BLOCK = 8, INLINE_BOX = 16, POINTER = 32;
@@ -19,6 +19,7 @@ export const CHECKED = 2048, INDETERMINATE = 4096, PASSWORD = 8192, MODAL = 1638
  * @property {Mirrored[]} children
  * @property {number} scope
  * @property {number} bits What the rule index says of it.
+ * @property {string[]} attributes Names and values in turn.
  * @property {boolean} unrendered It or an ancestor has display: none.
  * @property {boolean} away It has been out of the document, where nothing observes it.
  * @property {boolean} overflows Its style lets it scroll.
@@ -36,11 +37,9 @@ export const passwords = new WeakSet(), foundInvalid = new WeakSet();
 
 onHook('keys', (element) => keyListeners.add(element));
 
-/**
- * @param {Mirrored} record
- * @param {string[]} attributes Names and values in turn.
- */
-export function ruleBits(record, attributes) {
+/** @param {Mirrored} record */
+export function ruleBits(record) {
+  const { attributes } = record;
   let bits = (subjects.get(record.tag) ?? 0) | (subjects.get('*') ?? 0);
   for (let i = 0; i < attributes.length; i += 2) {
     const name = attributes[i], value = attributes[i + 1];
@@ -57,6 +56,28 @@ function classBits(classes) {
   let bits = 0;
   for (const name of classes.toLowerCase().split(/\s+/)) bits |= subjects.get(`.${name}`) ?? 0;
   return bits;
+}
+
+/**
+ * Whether a change of an element's attributes can change which rules its descendants match.
+ * @param {string[]} before
+ * @param {string[]} after
+ */
+export function reachesDescendants(before, after) {
+  const [had, has] = [before, after].map(featuresOf);
+  return [...had.keys(), ...has.keys()].some((feature) => ancestorFeatures.has(feature) && had.get(feature) !== has.get(feature));
+}
+
+/** @param {string[]} attributes */
+function featuresOf(attributes) {
+  const features = new Map();
+  for (let i = 0; i < attributes.length; i += 2) {
+    const name = attributes[i].toLowerCase(), value = attributes[i + 1];
+    features.set(`[${name}`, value);
+    if (name === 'id') features.set(`#${value.toLowerCase()}`, value);
+    if (name === 'class') for (const token of value.split(/\s+/)) features.set(`.${token.toLowerCase()}`, token);
+  }
+  return features;
 }
 
 /** @type {Record<string, number>} */
@@ -111,7 +132,7 @@ function generatedText(element, pseudo) {
   for (const [token, quoted] of content.matchAll(/[\w-]+\((?:"(?:\\.|[^"\\])*"|[^)"])*\)|"((?:\\.|[^"\\])*)"|\//gs)) {
     // What follows a slash is the alternative text.
     if (token === '/') [text, apart] = ['', true];
-    else text += quoted?.replace(/\\(?:([\da-f]{1,6}) ?|(.))/gs, (_, hex, char) => char ?? String.fromCodePoint(parseInt(hex, 16))) ?? '';
+    else text += unescapeCSS(quoted ?? '');
   }
   return text && apart ? ` ${text} ` : text;
 }

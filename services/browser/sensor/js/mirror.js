@@ -1,13 +1,14 @@
 // Keeps a record of each rendered node, and writes what has changed as a patch for dom.Document.Apply.
 
+import { takeAttentionChanges } from './attention.js';
 import { onHook } from './channel.js';
 import {
-  LISTENS, clickListeners, foundInvalid, hasLiveState, passwords, readLiveState, readStyle, ruleBits,
+  LISTENS, clickListeners, foundInvalid, hasLiveState, passwords, reachesDescendants, readLiveState, readStyle, ruleBits,
 } from './facts.js';
 import {
   attribute, attributeNames, firstChild, isConnected, localName, nextSibling, nodeType, openShadowRoot, parentNode, rootOf,
 } from './natives.js';
-import { WATCHED, indexRoot, looseSelectors, refreshRules, subjects } from './rules.js';
+import { ATTENDED, DESCENDANT, WATCHED, indexRoot, looseSelectors, refreshRules, subjects } from './rules.js';
 import { suspect } from './transients.js';
 
 /** @typedef {import('./facts.js').Mirrored} Mirrored */
@@ -29,7 +30,7 @@ export const activity = { mutations: 0, scrolls: 0, wake() {} };
 /** @type {WeakMap<Element, ShadowRoot>} */
 const shadowRoots = new WeakMap();
 /** @type {Set<Mirrored>[]} */
-const [staleChildren, staleNodes, staleStyles, watched, live] = Array.from({ length: 5 }, () => new Set());
+const [staleChildren, staleNodes, staleStyles, restyledBelow, watched, live] = Array.from({ length: 6 }, () => new Set());
 /** @type {(string | number)[]} */
 let patch = [];
 /** @type {Mirrored[]} */
@@ -161,11 +162,16 @@ export function takePatch(animated) {
   for (const element of animated) markStale(staleStyles, element);
   for (const record of staleStyles) refresh(record, false);
   for (const [selector, bits] of looseSelectors) watchMatches(selector, bits);
+  for (const record of takeAttentionChanges(roots).flatMap((element) => recordOf(element) ?? [])) {
+    if (record.id >= firstNew) continue;
+    if (record.bits & ATTENDED) restyle(record, false);
+    restyleDescendants(record, ATTENDED);
+  }
   for (const record of watched) if (record.id < firstNew) restyle(record, false);
-  for (const record of live) if (readLiveState(record)) writeElement(record, attributesOf(record));
+  for (const record of live) if (readLiveState(record)) writeElement(record);
 
   const text = JSON.stringify(patch);
-  for (const set of [staleChildren, staleNodes, staleStyles]) set.clear();
+  for (const set of [staleChildren, staleNodes, staleStyles, restyledBelow]) set.clear();
   patch = [];
   orphans = [];
   return text;
@@ -194,7 +200,7 @@ function watchMatches(selector, bits) {
  */
 function newRecord(node, tag, parent) {
   const record = {
-    id: ++lastId, node, tag, parent, children: [], scope: 0, bits: 0, unrendered: false, away: false, overflows: false,
+    id: ++lastId, node, tag, parent, children: [], scope: 0, bits: 0, attributes: [], unrendered: false, away: false, overflows: false,
     display: '', styleFlags: 0, liveFlags: 0, before: '', after: '', value: '', validation: '',
   };
   records.set(record.id, record);
@@ -285,20 +291,21 @@ function describe(record) {
     patch.push(OP_TEXT, record.id, record.node.data);
     return;
   }
-  const attributes = classify(record);
+  classify(record);
   readStyle(record);
   track(record);
-  writeElement(record, attributes);
+  writeElement(record);
 }
 
 /**
- * Looks the element up in the rule index, and returns its attributes.
+ * Reads the element's attributes, and looks them up in the rule index.
  * @param {Mirrored} record
  */
 function classify(record) {
-  const attributes = attributesOf(record);
-  record.bits |= ruleBits(record, attributes) | (roots.size > 0 && shadowRootOf(record.node) ? subjects.get(':host') ?? 0 : 0);
-  return attributes;
+  const { node } = record, attributes = [];
+  for (const name of attributeNames(node)) attributes.push(name, attribute(node, name) ?? '');
+  record.attributes = attributes;
+  record.bits |= ruleBits(record) | (subjects.has(':host') && shadowRootOf(node) ? subjects.get(':host') ?? 0 : 0);
 }
 
 /**
@@ -322,14 +329,32 @@ function refresh(record, rewrite) {
     describe(record);
     return;
   }
+  const { attributes } = record;
   classify(record);
   restyle(record, rewrite);
+  if (record.children.length && reachesDescendants(attributes, record.attributes)) restyleDescendants(record, DESCENDANT);
+}
+
+/**
+ * @param {Mirrored} record
+ * @param {number} bit Which of them to read.
+ */
+function restyleDescendants(record, bit) {
+  if (record.unrendered || restyledBelow.has(record)) return;
+  restyledBelow.add(record);
+  for (const child of record.children) {
+    if (child.bits & bit) restyle(child, false);
+    if (child.children.length) restyleDescendants(child, bit);
+  }
 }
 
 /** @param {Mirrored | undefined} record */
 function refreshAll(record) {
   if (!record?.tag) return;
-  if (record.node !== document) refresh(record, false);
+  if (record.node !== document) {
+    classify(record);
+    restyle(record, false);
+  }
   record.children.forEach(refreshAll);
 }
 
@@ -343,24 +368,15 @@ function restyle(record, rewrite, parentChanged = false) {
   const { styleFlags, display, unrendered, overflows } = record;
   let changed = readStyle(record);
   if (rewrite || record.overflows !== overflows || (record.bits & WATCHED && !watched.has(record))) changed = track(record) || changed;
-  if (changed || rewrite) writeElement(record, attributesOf(record));
+  if (changed || rewrite) writeElement(record);
   const same = styleFlags === record.styleFlags && display === record.display && unrendered === record.unrendered;
   if (same && !(parentChanged && display === 'contents')) return;
   for (const child of record.children) if (child.tag) restyle(child, false, true);
 }
 
 /** @param {Mirrored} record */
-function attributesOf({ node }) {
-  const attributes = [];
-  for (const name of attributeNames(node)) attributes.push(name, attribute(node, name) ?? '');
-  return attributes;
-}
-
-/**
- * @param {Mirrored} record
- * @param {string[]} attributes
- */
-function writeElement(record, attributes) {
+function writeElement(record) {
+  const { attributes } = record;
   const flags = record.styleFlags | record.liveFlags | (clickListeners.has(record.node) ? LISTENS : 0);
   const count = patch.push(OP_ELEMENT, record.id, record.tag, record.scope, flags, 0) - 1;
   for (let i = 0; i < attributes.length; i += 2) {

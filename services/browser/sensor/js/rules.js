@@ -3,10 +3,19 @@
 
 import { tellHooks, onHook } from './channel.js';
 
-/** A rule whose match depends on more than the element's own attributes may set one of its facts. */
+/** A rule that depends on state, siblings or variables may set one of the element's facts, so it is read after every action. */
 export const WATCHED = 1;
-/** A rule may give the element generated text. */
-export const GENERATED = 2;
+/** A rule that depends on its ancestors' attributes may, so it is read when one of `ancestorFeatures` changes above it. */
+export const DESCENDANT = 2;
+/** A rule may give it generated text. */
+export const GENERATED = 4;
+/** A DESCENDANT rule also asks about the pointer or the focus, so it is read when either enters or leaves an ancestor. */
+export const ATTENDED = 8;
+
+const ATTENTION = /:(hover|active|focus)/;
+// Sibling combinators, and every pseudo-class that asks about more than attributes and attention.
+const VOLATILE = /[+~](?!=)|(?<![:\\]):(?!:|(?:not|is|where|root|host|before|after|hover|active|focus|focus-within|focus-visible)(?![\w-]))/;
+const FEATURE = /[#.[](?:\\[\da-f]{1,6} ?|\\.|[\w\u0080-\uffff-])+/gis;
 
 const FACT_PROPERTIES = new Set([
   'display', 'visibility', 'content-visibility', 'content', 'cursor', 'text-transform', 'overflow-x', 'overflow-y',
@@ -17,6 +26,8 @@ const FACT_PROPERTIES = new Set([
 export const subjects = new Map([['[popover', WATCHED], ['dialog', WATCHED]]);
 /** @type {Map<string, number>} The same for whole selectors whose subject names nothing, such as ".open > *". */
 export const looseSelectors = new Map();
+/** @type {Set<string>} The ids, classes and attributes that DESCENDANT rules name, written as subjects are. */
+export const ancestorFeatures = new Set();
 /** @type {Set<string>} Cross-origin sheets, which the browser service must fetch for us. */
 export const wantedSheets = new Set();
 
@@ -164,11 +175,13 @@ function indexSelectors(list, bits) {
   for (const { 0: whole, index } of shape.matchAll(/[^,\s][^,]*/g)) {
     const length = whole.replace(/::(?!part|slotted).*/, '').length;
     const start = index + whole.slice(0, length).search(/[^\s>+~]*$/), end = index + length;
-    const own = start === index && !shape.slice(start, end).includes(':') ? bits : bits | WATCHED;
+    const selector = list.slice(index, end), lone = start === index && !shape.slice(start, end).includes(':');
+    const own = bits | (lone ? 0 : VOLATILE.test(selector) ? WATCHED : ATTENTION.test(selector) ? DESCENDANT | ATTENDED : DESCENDANT);
     if (!own) continue;
-    const subject = subjectOf(list.slice(start, end), shape.slice(start, end)) || (own & WATCHED ? '' : '*');
+    if (own & DESCENDANT) for (const [feature] of selector.matchAll(FEATURE)) ancestorFeatures.add(keyOf(feature));
+    const subject = subjectOf(list.slice(start, end), shape.slice(start, end)) || (lone && !(own & WATCHED) ? '*' : '');
     const [table, key] = subject ? [subjects, subject] :
-      [looseSelectors, (list.slice(index, end) + (start === end ? '*' : '')).replaceAll(':scope', '*')];
+      [looseSelectors, (selector + (start === end ? '*' : '')).replaceAll(':scope', '*')];
     table.set(key, (table.get(key) ?? 0) | own);
   }
 }
@@ -197,5 +210,11 @@ function subjectOf(compound, shape) {
   const found = /[#.][^#.:[]+/.exec(shape) ?? /^[\w-]+(?![\w|-])/.exec(shape);
   const name = found ? compound.slice(found.index, found.index + found[0].length) :
     shape.includes('[') ? /^\[[\w-]+/.exec(compound.slice(shape.indexOf('[')))?.[0] : '';
-  return name?.replace(/\\(?:([\da-f]{1,6}) ?|(.))/gis, (_, hex, char) => char ?? String.fromCodePoint(parseInt(hex, 16))).toLowerCase();
+  return name && keyOf(name);
 }
+
+/** @param {string} text From a selector or a CSS string. */
+export const unescapeCSS = (text) => text.replace(/\\(?:([\da-f]{1,6}) ?|(.))/gis, (_, hex, char) => char ?? String.fromCodePoint(parseInt(hex, 16)));
+
+/** @param {string} feature Documents in quirks mode ignore its case. */
+const keyOf = (feature) => unescapeCSS(feature).toLowerCase();
