@@ -1,0 +1,54 @@
+package main
+
+import (
+	"context"
+
+	"github.com/pagesift/pagesift/services/browser/chromium"
+)
+
+func (b *bench) scale(ctx context.Context) error {
+	heading("Page size", "Median ms on the manual. Opening includes the first snapshot; the click changes one line.",
+		"Elements", "Open", "Open, floor", "Click", "Click, floor", "Click above the floor")
+	for _, elements := range []int{1_700, 17_000, 170_000} {
+		f, err := b.startFloor(ctx, chromium.Options{})
+		if err != nil {
+			return err
+		}
+		floorOpen, floorClick, err := b.openAndClick(ctx, f, elements)
+		count, _ := f.evaluate(ctx, `document.querySelectorAll('*').length`)
+		f.stop()
+		if err != nil {
+			return err
+		}
+		// The target is at the top of the page, and the largest page's whole snapshot is more than a client takes.
+		ours := b.ours()
+		ours.whole = nil
+		a, err := b.start(ctx, ours)
+		if err != nil {
+			return err
+		}
+		open, click, err := b.openAndClick(ctx, a, elements)
+		a.stop()
+		if err != nil {
+			return err
+		}
+		row(figure(count.Num), figure(open), figure(floorOpen), figure(click), figure(floorClick), figure(click-floorClick))
+	}
+	return nil
+}
+
+func (b *bench) openAndClick(ctx context.Context, p player, elements int) (open, click float64, err error) {
+	rounds := b.rounds
+	if elements > 100_000 { // takes seconds
+		rounds = max(1, rounds/3)
+	}
+	opens, err := trial(ctx, p, openManual(elements), rounds)
+	if err != nil {
+		return 0, 0, err
+	}
+	clicks, err := trial(ctx, p, bookmark(elements), b.rounds)
+	if err != nil {
+		return 0, 0, err
+	}
+	return medianMs(opens), medianMs(clicks), nil
+}
