@@ -2,7 +2,7 @@
 
 import { onHook } from './channel.js';
 import { attribute, matches } from './natives.js';
-import { GENERATED, WATCHED, ancestorFeatures, subjects, unescapeCSS } from './rules.js';
+import { GENERATED, WATCHED, contextFeatures, subjects, unescapeCSS } from './rules.js';
 
 // The same bits as dom.Flags.
 export const HIDDEN = 1, INVISIBLE = 2, COLLAPSED = 4, BLOCK = 8, INLINE_BOX = 16, POINTER = 32;
@@ -59,13 +59,13 @@ function classBits(classes) {
 }
 
 /**
- * Whether a change of an element's attributes can change which rules its descendants match.
+ * Whether a change of an element's attributes can change which rules other elements match.
  * @param {string[]} before
  * @param {string[]} after
  */
-export function reachesDescendants(before, after) {
+export function reachesOthers(before, after) {
   const [had, has] = [before, after].map(featuresOf);
-  return [...had.keys(), ...has.keys()].some((feature) => ancestorFeatures.has(feature) && had.get(feature) !== has.get(feature));
+  return [...had.keys(), ...has.keys()].some((feature) => contextFeatures.has(feature) && had.get(feature) !== has.get(feature));
 }
 
 /** @param {string[]} attributes */

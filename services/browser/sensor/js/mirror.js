@@ -3,12 +3,12 @@
 import { takeAttentionChanges } from './attention.js';
 import { onHook } from './channel.js';
 import {
-  LISTENS, clickListeners, foundInvalid, hasLiveState, passwords, reachesDescendants, readLiveState, readStyle, ruleBits,
+  LISTENS, clickListeners, foundInvalid, hasLiveState, passwords, reachesOthers, readLiveState, readStyle, ruleBits,
 } from './facts.js';
 import {
   attribute, attributeNames, firstChild, isConnected, localName, nextSibling, nodeType, openShadowRoot, parentNode, rootOf,
 } from './natives.js';
-import { ATTENDED, DESCENDANT, WATCHED, indexRoot, looseSelectors, refreshRules, subjects } from './rules.js';
+import { ATTENDED, DESCENDANT, POSITIONAL, WATCHED, indexRoot, looseSelectors, refreshRules, subjects } from './rules.js';
 import { suspect } from './transients.js';
 
 /** @typedef {import('./facts.js').Mirrored} Mirrored */
@@ -30,12 +30,14 @@ export const activity = { mutations: 0, scrolls: 0, wake() {} };
 /** @type {WeakMap<Element, ShadowRoot>} */
 const shadowRoots = new WeakMap();
 /** @type {Set<Mirrored>[]} */
-const [staleChildren, staleNodes, staleStyles, restyledBelow, watched, live] = Array.from({ length: 6 }, () => new Set());
+const [staleChildren, staleNodes, staleStyles, watched, live] = Array.from({ length: 5 }, () => new Set());
+/** @type {Map<Mirrored, number>} The bits for which this patch has read a record's descendants. */
+const sweptBelow = new Map();
 /** @type {(string | number)[]} */
 let patch = [];
 /** @type {Mirrored[]} */
 let orphans = [];
-let lastId = 0;
+let lastId = 0, usedBits = 0;
 
 /** @type {(node: any) => Mirrored | undefined} */
 export const recordOf = (node) => node?.[RECORD];
@@ -151,13 +153,14 @@ export function takePatch(animated) {
   noteMutations(observer.takeRecords());
   for (const root of roots) if (!isConnected(root)) roots.delete(root);
   const restyled = refreshRules(roots);
-  if (!lastId) staleChildren.add(newRecord(document, '#document', null));
   const firstNew = lastId + 1;
+  if (!lastId) staleChildren.add(newRecord(document, '#document', null));
 
   // The structure comes first: until all of it is in step, the records may not form a tree.
   for (const record of staleChildren) syncChildren(record, false);
   for (const record of orphans) if (!record.parent) forget(record);
   for (const record of staleNodes) refresh(record, true);
+  for (const record of staleChildren) if (record.id < firstNew && records.has(record.id)) restyleDescendants(record, POSITIONAL);
   for (const root of restyled) refreshAll(recordOf(root instanceof ShadowRoot ? root.host : root));
   for (const element of animated) markStale(staleStyles, element);
   for (const record of staleStyles) refresh(record, false);
@@ -171,7 +174,7 @@ export function takePatch(animated) {
   for (const record of live) if (readLiveState(record)) writeElement(record);
 
   const text = JSON.stringify(patch);
-  for (const set of [staleChildren, staleNodes, staleStyles, restyledBelow]) set.clear();
+  for (const table of [staleChildren, staleNodes, staleStyles, sweptBelow]) table.clear();
   patch = [];
   orphans = [];
   return text;
@@ -187,6 +190,7 @@ function watchMatches(selector, bits) {
       const record = recordOf(element);
       if (!record || (record.bits & bits) === bits) continue;
       record.bits |= bits;
+      usedBits |= bits;
       restyle(record, false);
     }
   }
@@ -305,7 +309,7 @@ function classify(record) {
   const { node } = record, attributes = [];
   for (const name of attributeNames(node)) attributes.push(name, attribute(node, name) ?? '');
   record.attributes = attributes;
-  record.bits |= ruleBits(record) | (subjects.has(':host') && shadowRootOf(node) ? subjects.get(':host') ?? 0 : 0);
+  usedBits |= record.bits |= ruleBits(record) | (subjects.has(':host') && shadowRootOf(node) ? subjects.get(':host') ?? 0 : 0);
 }
 
 /**
@@ -332,7 +336,10 @@ function refresh(record, rewrite) {
   const { attributes } = record;
   classify(record);
   restyle(record, rewrite);
-  if (record.children.length && reachesDescendants(attributes, record.attributes)) restyleDescendants(record, DESCENDANT);
+  if (!reachesOthers(attributes, record.attributes)) return;
+  restyleDescendants(record, DESCENDANT);
+  // Slotted siblings are spread over their host's slots.
+  restyleDescendants(nearestRecord(parentNode(record.node)) ?? record, POSITIONAL);
 }
 
 /**
@@ -340,8 +347,9 @@ function refresh(record, rewrite) {
  * @param {number} bit Which of them to read.
  */
 function restyleDescendants(record, bit) {
-  if (record.unrendered || restyledBelow.has(record)) return;
-  restyledBelow.add(record);
+  const swept = sweptBelow.get(record) ?? 0;
+  if (record.unrendered || swept & bit || !(usedBits & bit)) return;
+  sweptBelow.set(record, swept | bit);
   for (const child of record.children) {
     if (child.bits & bit) restyle(child, false);
     if (child.children.length) restyleDescendants(child, bit);

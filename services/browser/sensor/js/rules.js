@@ -3,18 +3,21 @@
 
 import { tellHooks, onHook } from './channel.js';
 
-/** A rule that depends on state, siblings or variables may set one of the element's facts, so it is read after every action. */
+// Each bit says when a rule may change one of an element's facts, and so when its style has to be read again.
+/** At any time: the rule depends on a field's state, on descendants or on a variable. */
 export const WATCHED = 1;
-/** A rule that depends on its ancestors' attributes may, so it is read when one of `ancestorFeatures` changes above it. */
+/** When one of `contextFeatures` changes on an ancestor. */
 export const DESCENDANT = 2;
-/** A rule may give it generated text. */
-export const GENERATED = 4;
-/** A DESCENDANT rule also asks about the pointer or the focus, so it is read when either enters or leaves an ancestor. */
-export const ATTENDED = 8;
+/** Also when the pointer or the focus enters or leaves an ancestor. */
+export const ATTENDED = 4;
+/** Also when its siblings or an ancestor's come and go, or one of those features changes on them. */
+export const POSITIONAL = 8;
+/** Not a time: a rule may give it generated text. */
+export const GENERATED = 16;
 
-const ATTENTION = /:(hover|active|focus)/;
-// Sibling combinators, and every pseudo-class that asks about more than attributes and attention.
-const VOLATILE = /[+~](?!=)|(?<![:\\]):(?!:|(?:not|is|where|root|host|before|after|hover|active|focus|focus-within|focus-visible)(?![\w-]))/;
+const ATTENTION = /:(hover|active|focus(-within|-visible)?)(?![\w-])/g;
+const POSITION = /[+~](?!=)|:(first|last|only|nth|nth-last)-(child|of-type)/g;
+const OTHER_PSEUDO_CLASS = /(?<![:\\]):(?!:|(not|is|where|root|host|before|after)(?![\w-]))/;
 const FEATURE = /[#.[](?:\\[\da-f]{1,6} ?|\\.|[\w\u0080-\uffff-])+/gis;
 
 const FACT_PROPERTIES = new Set([
@@ -27,7 +30,7 @@ export const subjects = new Map([['[popover', WATCHED], ['dialog', WATCHED]]);
 /** @type {Map<string, number>} The same for whole selectors whose subject names nothing, such as ".open > *". */
 export const looseSelectors = new Map();
 /** @type {Set<string>} The ids, classes and attributes that DESCENDANT rules name, written as subjects are. */
-export const ancestorFeatures = new Set();
+export const contextFeatures = new Set();
 /** @type {Set<string>} Cross-origin sheets, which the browser service must fetch for us. */
 export const wantedSheets = new Set();
 
@@ -176,14 +179,21 @@ function indexSelectors(list, bits) {
     const length = whole.replace(/::(?!part|slotted).*/, '').length;
     const start = index + whole.slice(0, length).search(/[^\s>+~]*$/), end = index + length;
     const selector = list.slice(index, end), lone = start === index && !shape.slice(start, end).includes(':');
-    const own = bits | (lone ? 0 : VOLATILE.test(selector) ? WATCHED : ATTENTION.test(selector) ? DESCENDANT | ATTENDED : DESCENDANT);
+    const own = bits | (lone ? 0 : dependencies(selector));
     if (!own) continue;
-    if (own & DESCENDANT) for (const [feature] of selector.matchAll(FEATURE)) ancestorFeatures.add(keyOf(feature));
+    if (own & DESCENDANT) for (const [feature] of selector.matchAll(FEATURE)) contextFeatures.add(keyOf(feature));
     const subject = subjectOf(list.slice(start, end), shape.slice(start, end)) || (lone && !(own & WATCHED) ? '*' : '');
     const [table, key] = subject ? [subjects, subject] :
       [looseSelectors, (selector + (start === end ? '*' : '')).replaceAll(':scope', '*')];
     table.set(key, (table.get(key) ?? 0) | own);
   }
+}
+
+/** @param {string} selector */
+function dependencies(selector) {
+  const inattentive = selector.replace(ATTENTION, ''), plain = inattentive.replace(POSITION, '');
+  const bits = (inattentive === selector ? 0 : ATTENDED) | (plain === inattentive ? 0 : POSITIONAL);
+  return OTHER_PSEUDO_CLASS.test(plain) || bits === (ATTENDED | POSITIONAL) ? WATCHED : bits | DESCENDANT;
 }
 
 /**
