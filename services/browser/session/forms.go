@@ -210,17 +210,32 @@ func (c *call) fill(field *pb.FormField) error {
 	if err != nil {
 		return err
 	}
-	if kind == "checkbox" || kind == "radio" {
-		return c.setChecked(field)
-	}
 	n, err := c.look(field.GetTarget())
+	if err == nil && field.GetType() == "" {
+		kind = kindOf(n)
+	}
 	switch {
+	case kind == "checkbox" || kind == "radio":
+		return c.setChecked(field)
 	case err == nil && kind == "slider" && n.Tag != "input" && axtree.Role(n) == "slider":
 		return c.slide(field)
 	case kind == "combobox" && (err != nil || n.Tag != "input" || !n.Has("list")):
 		return c.selectOption(&pb.SelectOption{Target: field.GetTarget(), Values: []string{field.GetValue()}})
 	}
 	return c.typeText(&pb.Type{Target: field.GetTarget(), Text: field.GetValue()})
+}
+
+// kindOf stands in for a field's type where none is given.
+func kindOf(n *dom.Node) string {
+	switch {
+	case controlOf(n, takesText) != nil:
+		return "textbox"
+	case controlOf(n, isCheckable) != nil:
+		return "checkbox"
+	case axtree.Role(n) == "slider":
+		return "slider"
+	}
+	return "combobox"
 }
 
 func isCheckable(n *dom.Node) bool {
@@ -230,10 +245,7 @@ func isCheckable(n *dom.Node) bool {
 func (c *call) setChecked(field *pb.FormField) error {
 	want, err := strconv.ParseBool(field.GetValue())
 	if err != nil {
-		return fault.Invalid("the value of a %s is true or false, not %s", field.GetType(), snapshot.Quote(field.GetValue()))
-	}
-	if err := c.sync(); err != nil {
-		return err
+		return fault.Invalid("the value of a checkbox or radio button is true or false, not %s", snapshot.Quote(field.GetValue()))
 	}
 	var box *dom.Node
 	err = c.withTarget(field.GetTarget(), func(n *dom.Node, attempt tab.Attempt) error {

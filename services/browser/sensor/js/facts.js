@@ -2,7 +2,7 @@
 
 import { onHook } from './channel.js';
 import { attribute, matches } from './natives.js';
-import { GENERATED, WATCHED, contextFeatures, subjects, unescapeCSS } from './rules.js';
+import { GENERATED, WATCHED, bitsOfClasses, contextFeatures, subjects, unescapeCSS } from './rules.js';
 
 // The same bits as dom.Flags.
 export const HIDDEN = 1, INVISIBLE = 2, COLLAPSED = 4, BLOCK = 8, INLINE_BOX = 16, POINTER = 32;
@@ -53,8 +53,11 @@ export function ruleBits(record) {
 
 /** @param {string} classes */
 function classBits(classes) {
-  let bits = 0;
-  for (const name of classes.toLowerCase().split(/\s+/)) bits |= subjects.get(`.${name}`) ?? 0;
+  let bits = bitsOfClasses.get(classes);
+  if (bits === undefined) {
+    bits = classes.toLowerCase().split(/\s+/).reduce((all, name) => all | (subjects.get(`.${name}`) ?? 0), 0);
+    bitsOfClasses.set(classes, bits);
+  }
   return bits;
 }
 
@@ -138,8 +141,7 @@ function generatedText(element, pseudo) {
 }
 
 /** @param {Mirrored} record */
-export const hasLiveState = ({ tag, node, overflows }) =>
-  overflows || (node instanceof HTMLElement && (tag === 'input' || tag === 'textarea' || tag === 'select' || tag === 'option'));
+export const hasLiveState = ({ tag, overflows }) => overflows || tag === 'input' || tag === 'textarea' || tag === 'select' || tag === 'option';
 
 /**
  * Reads what can change with no mutation and no change of style, and reports whether it has.

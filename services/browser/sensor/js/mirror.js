@@ -223,14 +223,15 @@ function forget(record) {
 /**
  * The tag under which a node is mirrored: empty for text, and null if it is not mirrored.
  * @param {Node} node
+ * @param {string} parentTag
  */
-function tagOf(node) {
+function tagOf(node, parentTag) {
   const type = nodeType(node);
   if (type !== Node.ELEMENT_NODE) return type === Node.TEXT_NODE || type === Node.CDATA_SECTION_NODE ? '' : null;
   const element = /** @type {Element} */ (node);
   const tag = localName(element).toLowerCase();
   if (SKIPPED.has(tag)) return null;
-  const shape = element instanceof SVGElement && !SVG_KEPT.has(tag);
+  const shape = SVG_KEPT.has(parentTag) && !SVG_KEPT.has(tag) && element instanceof SVGElement;
   return shape && !element.matches('[role], [aria-label], [tabindex], [onclick], :has(> title)') ? null : tag;
 }
 
@@ -244,9 +245,9 @@ function syncChildren(record, deep) {
   const { node, children: former } = record;
   const root = node === document ? document : shadowRootOf(node);
   if (root) observeRoot(root);
-  const assigned = node instanceof HTMLSlotElement ? node.assignedNodes() : [];
+  const assigned = record.tag === 'slot' && node instanceof HTMLSlotElement ? node.assignedNodes() : [];
   const scope = assigned.length ? recordOf(/** @type {ShadowRoot} */ (rootOf(assigned[0])).host)?.id ?? 0 :
-    root instanceof ShadowRoot ? record.id : record.scope;
+    root && node !== document ? record.id : record.scope;
 
   /** @type {Mirrored[]} */
   const children = [];
@@ -275,7 +276,7 @@ function syncChildren(record, deep) {
 function adopt(node, parent, scope, deep, children) {
   let record = recordOf(node);
   if (!record) {
-    const tag = tagOf(node);
+    const tag = tagOf(node, parent.tag);
     if (tag === null) return;
     record = newRecord(node, tag, parent);
     record.scope = scope;

@@ -29,6 +29,8 @@ const FACT_PROPERTIES = new Set([
 export const subjects = new Map([['[popover', WATCHED], ['dialog', WATCHED]]);
 /** @type {Map<string, number>} The same for whole selectors whose subject names nothing, such as ".open > *". */
 export const looseSelectors = new Map();
+/** @type {Map<string, number>} Lookups by class attribute, kept for one patch. */
+export const bitsOfClasses = new Map();
 /** @type {Set<string>} The ids, classes and attributes that DESCENDANT rules name, written as subjects are. */
 export const contextFeatures = new Set();
 /** @type {Set<string>} Cross-origin sheets, which the browser service must fetch for us. */
@@ -56,6 +58,7 @@ onHook('rules-edited', () => {
  */
 export function refreshRules(roots) {
   tellHooks('compare-rules');
+  bitsOfClasses.clear();
   const rescan = rulesAdded;
   rulesAdded = foundRule = false;
   const stale = [...roots].filter((root) => indexRoot(root, rescan));
@@ -166,6 +169,7 @@ function indexDeclarations(rule, selector, contextual) {
   }
   if (!bears) return;
   foundRule = true;
+  bitsOfClasses.clear();
   indexSelectors(selector(), bits);
 }
 

@@ -12,6 +12,8 @@ const LONGEST_ANIMATION = 2000;
 const MOST_OBSERVER_FRAMES = 4, MOST_MESSAGE_HOPS = 50;
 // A page that draws no frames, as in a minimised window, must not stall the wait.
 const FRAME_LIMIT = 100;
+// A page that always has a task queued must not either.
+const DRAIN_LIMIT = 30;
 const CONTENT = 'slot, form, img, iframe, input, textarea, select, button, a, [role], [aria-label]';
 
 /** @type {WeakSet<Animation>} */
@@ -53,17 +55,23 @@ function nextActivity(limit) {
   });
 }
 
-/** @type {() => Promise<void>} */
-const nextTask = () => /** @type {any} */ (globalThis).scheduler.postTask(() => {});
-
-export async function nextFrame() {
-  await new Promise((resolve) => {
-    const timer = setTimeout(resolve, FRAME_LIMIT);
-    requestAnimationFrame(() => resolve(clearTimeout(timer)));
+/**
+ * Lets the queued tasks run, and those that they queue, such as the steps of an import that needs no request.
+ * @returns {Promise<void>}
+ */
+function drainTasks() {
+  return new Promise((resolve) => {
+    const timer = setTimeout(resolve, DRAIN_LIMIT);
+    /** @type {any} */ (globalThis).scheduler.postTask(() => resolve(clearTimeout(timer)), { priority: 'background' });
   });
-  // Intersection observers are told in a task that the frame queues.
-  await nextTask();
 }
+
+const frameDrawn = () => new Promise((resolve) => {
+  const timer = setTimeout(resolve, FRAME_LIMIT);
+  requestAnimationFrame(() => resolve(clearTimeout(timer)));
+});
+
+export const nextFrame = () => frameDrawn().then(drainTasks);
 
 const runningAnimations = () => [...roots.size ? roots : [document]].flatMap((root) => root.getAnimations());
 
@@ -117,11 +125,11 @@ export async function settle(frame, limit, isNew) {
   let active = false, mutationsAtLoop = -1, messagesSeen = messages, messageHops = 0;
   const passFrame = () => {
     [frame, mutationsAtFrame, scrollsAtFrame] = [false, activity.mutations, activity.scrolls];
-    return nextFrame();
+    return frameDrawn();
   };
   wakeUp();
   for (; ; active = true) {
-    await nextTask();
+    await drainTasks();
     if (mine !== round) return null;
     const now = performance.now(), left = deadline - now;
     tellHooks('ask');
