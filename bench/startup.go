@@ -21,7 +21,7 @@ func (b *bench) startup(ctx context.Context) error {
 		row(p.name, figure(median(lists)), figure(median(pages)))
 	}
 
-	heading("Memory", "Resident MiB of a product's own processes, Chromium aside, after the job "+largeList.name+".", "Product", "Memory")
+	heading("Memory", "Resident MiB of a product's own processes, Chromium aside, one pause for thought after the job "+largeList.name+".", "Product", "Memory")
 	for _, c := range []struct {
 		name string
 		product
@@ -37,6 +37,7 @@ func (b *bench) startup(ctx context.Context) error {
 		}
 		var memory float64
 		if _, err = trial(ctx, c.player(a), largeList, b.rounds); err == nil {
+			time.Sleep(thinkTime)
 			memory, err = ownMemory(ctx, a.pid)
 		}
 		a.stop()

@@ -21,6 +21,7 @@ import (
 	"google.golang.org/grpc/stats"
 	"google.golang.org/grpc/status"
 
+	"github.com/pagesift/pagesift/internal/memory"
 	pb "github.com/pagesift/pagesift/proto/pagesift/v1"
 )
 
@@ -143,6 +144,7 @@ func (s *Server) drain(limit time.Duration) {
 
 // guard runs one call, if it is authorised and there is room for it.
 func (s *Server) guard(ctx context.Context, method string, handle func() error) (err error) {
+	defer memory.ReleaseWhenIdle()
 	// Orchestrators' probes cannot send a token.
 	if method == healthpb.Health_Check_FullMethodName {
 		return handle()

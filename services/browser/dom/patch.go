@@ -4,7 +4,7 @@ import (
 	"errors"
 	"fmt"
 
-	"github.com/tidwall/gjson"
+	"github.com/segmentio/encoding/json"
 )
 
 // A patch is a flat JSON array of operations, each a code and its operands:
@@ -25,14 +25,10 @@ var errPatch = errors.New("the page's sensor sent a malformed patch")
 // Apply brings the mirror up to date, and returns the password fields that the patch touched.
 func (d *Document) Apply(patch string) (passwords []*Node, err error) {
 	clear(d.sorted)
-	in := &operands{}
-	gjson.Parse(patch).ForEach(func(_, value gjson.Result) bool {
-		in.values = append(in.values, operand{value.Str, int(value.Num)})
-		return true
-	})
+	in := newOperands(patch)
 	var orphans []*Node
-	for len(in.values) > 0 {
-		switch op, id := in.number(), in.number(); op {
+	for op := in.number(); !in.ended; op = in.number() {
+		switch id := in.number(); op {
 		case opText:
 			d.change(id, "").Text = in.text()
 		case opElement:
@@ -46,9 +42,9 @@ func (d *Document) Apply(patch string) (passwords []*Node, err error) {
 		default:
 			return nil, fmt.Errorf("%w: operation %d", errPatch, op)
 		}
-	}
-	if in.short {
-		return nil, errPatch
+		if in.ended {
+			return nil, errPatch
+		}
 	}
 	for _, n := range orphans {
 		if n.Parent == nil && n.Live() {
@@ -125,26 +121,48 @@ func (d *Document) forget(n *Node) {
 	}
 }
 
-type operand struct {
-	text   string
-	number int
-}
-
+// operands reads a patch's values one by one.
 type operands struct {
-	values []operand
-	short  bool
+	tokens *json.Tokenizer
+	words  map[string]string // tags, attribute names and white space recur, and are kept once
+	ended  bool
 }
 
-func (o *operands) next() operand {
-	if len(o.values) == 0 {
-		o.short = true
-		return operand{}
+func newOperands(patch string) *operands {
+	return &operands{tokens: json.NewTokenizer([]byte(patch)), words: map[string]string{}}
+}
+
+func (o *operands) next() bool {
+	for o.tokens.Next() {
+		if o.tokens.Delim == 0 {
+			return true
+		}
 	}
-	value := o.values[0]
-	o.values = o.values[1:]
-	return value
+	o.ended = true
+	return false
 }
 
-func (o *operands) text() string { return o.next().text }
-func (o *operands) number() int  { return o.next().number }
-func (o *operands) count() int   { return max(0, min(o.number(), len(o.values))) }
+func (o *operands) text() string {
+	const longestWord = 32
+	if !o.next() {
+		return ""
+	}
+	raw := o.tokens.String()
+	word, known := o.words[string(raw)]
+	if !known {
+		if word = string(raw); len(word) <= longestWord {
+			o.words[word] = word
+		}
+	}
+	return word
+}
+
+func (o *operands) number() int {
+	if !o.next() {
+		return 0
+	}
+	return int(o.tokens.Int())
+}
+
+// count is bounded by what is left, so that a wrong one cannot ask for all memory.
+func (o *operands) count() int { return max(0, min(o.number(), o.tokens.Remaining())) }

@@ -158,7 +158,9 @@ func (o *overviewer) saysMore(i int) bool {
 	for _, prose := range [...]string{parent.GetText(), parent.GetName()} {
 		if strings.Contains(prose, words) {
 			// A link that is most of its line, such as a search result's title, is what the line is for.
-			return row.Element.GetActionable() && 2*len(words) > len(prose)
+			// So is any link of a row or an item that starts the line, or like rows would differ by their lengths.
+			leads := (parent.GetRole() == "row" || parent.GetRole() == "listitem") && strings.HasPrefix(prose, words)
+			return row.Element.GetActionable() && (leads || 2*len(words) > len(prose))
 		}
 	}
 	return true
