@@ -144,11 +144,7 @@ func (c *call) withTarget(target string, act func(*dom.Node, tab.Attempt) error)
 			if misses++; misses > mostMisses {
 				return err
 			}
-			// Rows are redrawn and menus close on a scroll, so the target is found anew afterwards.
-			if err := c.tab.Settle(c.ctx); err != nil {
-				return err
-			}
-			attempt.Centre = misses > 1 || errors.Is(err, tab.ErrMissed)
+			attempt.Resumed, attempt.Centre = true, misses > 1 || errors.Is(err, tab.ErrMissed)
 		case errors.Is(err, tab.ErrBehind) || errors.Is(err, tab.ErrInterrupted):
 			if late {
 				return err

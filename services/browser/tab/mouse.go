@@ -103,6 +103,12 @@ func (t *Tab) aim(ctx context.Context, n *dom.Node, attempt Attempt, guarded boo
 		return Point{}, err
 	}
 	if spot.Get("scrolled").Bool() && !attempt.Centre {
+		// One frame brings the scroll event, and the next whatever its handlers put off until then.
+		for range 2 {
+			if _, err := t.ask(ctx, v.call("nextFrame")); err != nil {
+				return Point{}, err
+			}
+		}
 		return Point{}, ErrScrolled
 	}
 	if v.frame != t.main && attempt.Centre {

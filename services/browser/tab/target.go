@@ -20,6 +20,8 @@ type Attempt struct {
 	Fresh bool `json:"fresh"`
 	// Centre scrolls the element to the middle even if it seems to be in view.
 	Centre bool `json:"centre"`
+	// Resumed continues the action of an attempt that scrolled, so that what the scroll set going is waited for too.
+	Resumed bool `json:"resumed"`
 }
 
 // Obstacle is a reason that an element cannot be acted on now, which may pass.
@@ -33,7 +35,8 @@ type Obstacle struct {
 
 func (o *Obstacle) Error() string { return Name(o.Element) + " " + o.Reason }
 
-// ErrScrolled means that the element was scrolled into view, and the page must be let react before it is pressed.
+// ErrScrolled means that the element was scrolled into view. Rows are redrawn and menus close on a scroll, so it has
+// to be found anew.
 var ErrScrolled = errors.New("the target would not stay in view")
 
 // Name returns how an error refers to an element.

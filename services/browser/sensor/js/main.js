@@ -53,12 +53,13 @@ function arm(guarded) {
  * Makes a method that starts an action on an element, provided that Go's view of the page is up to date.
  * @template {any[]} A
  * @param {(record: Mirrored, centre: boolean, ...rest: A) => object} prepare
- * @returns {(id: number, options: {fresh: boolean, centre: boolean}, ...rest: A) => object}
+ * @returns {(id: number, options: {fresh: boolean, centre: boolean, resumed: boolean}, ...rest: A) => object}
  */
-const onTarget = (prepare) => (id, { fresh, centre }, ...rest) => {
+const onTarget = (prepare) => (id, { fresh, centre, resumed }, ...rest) => {
   const record = records.get(id);
   if ((!fresh && isBehind()) || !record || !isConnected(record.node)) return { problem: 'behind' };
-  arm();
+  if (resumed) landed = 0;
+  else arm();
   return prepare(record, centre, ...rest);
 };
 

@@ -13,7 +13,7 @@ const MOST_OBSERVER_FRAMES = 4, MOST_MESSAGE_HOPS = 50;
 // A page that draws no frames, as in a minimised window, must not stall the wait.
 const FRAME_LIMIT = 100;
 // A page that always has a task queued must not either.
-const DRAIN_LIMIT = 30;
+const DRAIN_LIMIT = 10;
 const CONTENT = 'slot, form, img, iframe, input, textarea, select, button, a, [role], [aria-label]';
 
 /** @type {WeakSet<Animation>} */
