@@ -25,7 +25,7 @@ func (s *states) hint(n *dom.Node) {
 	}
 	id := n.Attr("id")
 	candidates := []string{
-		glyphs(n, iconReach), n.Attr("data-testid"), n.Attr("data-test"), n.Attr("name"),
+		glyphs(n, iconReach), n.Attr("data-testid"), n.Attr("data-test"), n.Attr("name"), n.Attr("data-name"),
 		icon(n, iconReach), either(generated(id), "", id), file, firstClass(&n.State), id,
 	}
 	for _, candidate := range candidates {

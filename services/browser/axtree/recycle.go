@@ -34,25 +34,32 @@ type rewrite struct {
 
 // recycledChildren returns the children of n that stayed in the page but now show another item.
 func recycledChildren(n *dom.Node) map[*dom.Node]bool {
-	rewrites, recycled := rewrittenItems(n)
-	if len(rewrites) == 0 {
+	rewrites, refills, recycled := rewrittenItems(n)
+	if len(rewrites)+len(refills) == 0 {
 		return recycled
 	}
 	before, after := trimCommon(n.Former().Children, n.Children)
 	resized := slices.ContainsFunc(before, func(n *dom.Node) bool { return !n.IsText() && departed(n) }) ||
 		slices.ContainsFunc(after, func(n *dom.Node) bool { return !n.IsText() && n.Fresh })
 	was, is := map[string]bool{}, map[string]bool{}
-	for _, r := range rewrites {
-		was[r.before.whole()], is[r.after.whole()] = true, true
+	note := func(seen map[string]bool, text itemText) { seen[text.whole()], seen[text.filled()] = true, true }
+	for _, r := range slices.Concat(rewrites, refills) {
+		note(was, r.before)
+		note(is, r.after)
 	}
 	for _, gone := range before {
 		if !gone.IsText() && departed(gone) {
-			was[readItem(gone, true).whole()] = true
+			note(was, readItem(gone, true))
 		}
 	}
 	for _, added := range after {
 		if !added.IsText() && added.Fresh {
-			is[readItem(added, false).whole()] = true
+			note(is, readItem(added, false))
+		}
+	}
+	for _, r := range refills {
+		if len(r.before.values) > 0 && is[r.before.filled()] || len(r.after.values) > 0 && was[r.after.filled()] {
+			recycled[r.node] = true
 		}
 	}
 	for _, r := range rewrites {
@@ -73,9 +80,9 @@ func recycledChildren(n *dom.Node) map[*dom.Node]bool {
 	return recycled
 }
 
-// rewrittenItems returns the items among n's children whose text changed, and those whose key says that they are
-// now another.
-func rewrittenItems(n *dom.Node) (rewrites []*rewrite, rekeyed map[*dom.Node]bool) {
+// rewrittenItems returns the items among n's children whose text changed, those of which only the fields' values
+// did, and those whose key says that they are now another.
+func rewrittenItems(n *dom.Node) (rewrites, refills []*rewrite, rekeyed map[*dom.Node]bool) {
 	for i, child := range n.Children {
 		if !child.Dirty || child.Fresh || child.IsText() || !mayBeItem(child) {
 			continue
@@ -96,9 +103,11 @@ func rewrittenItems(n *dom.Node) (rewrites []*rewrite, rekeyed map[*dom.Node]boo
 		}
 		if !r.after.tooLarge() && len(r.before.pieces) > 0 && !slices.Equal(r.before.pieces, r.after.pieces) {
 			rewrites = append(rewrites, r)
+		} else if r.before.controls > 1 && !r.after.tooLarge() && !slices.Equal(r.before.values, r.after.values) {
+			refills = append(refills, r)
 		}
 	}
-	return rewrites, rekeyed
+	return rewrites, refills, rekeyed
 }
 
 func mayBeItem(n *dom.Node) bool {
@@ -237,6 +246,9 @@ type itemText struct {
 
 func (t itemText) tooLarge() bool { return t.nodes > maxItemNodes }
 func (t itemText) whole() string  { return strings.Join(t.pieces, "\n") }
+
+// filled tells apart the rows of a form, which say the same and hold different values.
+func (t itemText) filled() string { return t.whole() + "\x00" + strings.Join(t.values, "\n") }
 
 func readItem(n *dom.Node, former bool) itemText {
 	var text itemText

@@ -52,6 +52,9 @@ func (t *Tab) handleConsole(method string, params gjson.Result) bool {
 		if message.Level == "debug" { // the browser's advice to developers
 			return true
 		}
+		if strings.HasPrefix(message.Message, "Blocked script execution in ") { // the sensor's own listeners, in a sandboxed frame
+			return true
+		}
 	default:
 		return false
 	}

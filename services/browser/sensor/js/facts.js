@@ -32,6 +32,10 @@ export const CHECKED = 2048, INDETERMINATE = 4096, PASSWORD = 8192, MODAL = 1638
  * @property {string} validation
  */
 
+export const RECORD = Symbol('record');
+/** @type {(node: any) => Mirrored | undefined} */
+export const recordOf = (node) => node?.[RECORD];
+
 export const clickListeners = new WeakSet(), keyListeners = new WeakSet();
 export const passwords = new WeakSet(), foundInvalid = new WeakSet();
 
@@ -95,7 +99,8 @@ export function readStyle(record) {
   record.overflows = false;
   if (!record.parent?.unrendered) {
     const style = getComputedStyle(record.node);
-    display = style.display || 'none';
+    display = record.tag === 'area' && record.parent?.tag === 'map' ? 'inline' : style.display || 'none';
+    if (display !== 'none' && isFadedOut(record, style)) display = 'none';
     if (display === 'none') {
       flags = HIDDEN;
     } else {
@@ -104,8 +109,9 @@ export function readStyle(record) {
       flags |= TRANSFORMS[style.textTransform] ?? 0;
       if (display !== 'inline' && display !== 'contents') {
         flags |= /^(inline|ruby|math$)/.test(display) ? INLINE_BOX : BLOCK;
-        if (style.contentVisibility === 'hidden') flags |= COLLAPSED;
-        record.overflows = /auto|scroll/.test(style.overflow);
+        const { overflow } = style;
+        if (style.contentVisibility === 'hidden' || (!overflow.endsWith('visible') && style.maxHeight === '0px')) flags |= COLLAPSED;
+        record.overflows = /auto|scroll/.test(overflow);
       }
       if (record.tag === 'dialog' && record.node.matches(':modal')) flags |= MODAL;
       if (record.bits & GENERATED) {
@@ -122,6 +128,12 @@ export function readStyle(record) {
   record.after = after;
   return changed;
 }
+
+/**
+ * What can be neither seen nor clicked is hidden. A field may still be the real one behind a drawing.
+ * @type {(record: Mirrored, style: CSSStyleDeclaration) => boolean}
+ */
+const isFadedOut = ({ tag }, style) => style.opacity === '0' && style.pointerEvents === 'none' && !/^(input|textarea|select)$/.test(tag);
 
 /**
  * @param {Element} element

@@ -64,7 +64,7 @@ export function focusField(record, centre, text) {
   if ('problem' in place) return place;
   const field = elementOf(record);
   field.focus();
-  const focused = focusedElement();
+  const focused = focusedElement() ?? (document.body?.isContentEditable ? document.body : null);
   if (!focused || !(isInside(focused, field) || isInside(field, focused))) return { problem: 'unfocusable' };
   if (!(field instanceof HTMLInputElement)) {
     const empty = field instanceof HTMLTextAreaElement && !field.value && !place.indirect;

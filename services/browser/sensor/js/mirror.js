@@ -3,21 +3,19 @@
 import { takeAttentionChanges } from './attention.js';
 import { onHook } from './channel.js';
 import {
-  LISTENS, clickListeners, foundInvalid, hasLiveState, passwords, reachesOthers, readLiveState, readStyle, ruleBits,
+  LISTENS, RECORD, clickListeners, foundInvalid, hasLiveState, passwords, reachesOthers, readLiveState, readStyle, recordOf, ruleBits,
 } from './facts.js';
 import {
-  attribute, attributeNames, firstChild, isConnected, localName, nextSibling, nodeType, openShadowRoot, parentNode, rootOf,
+  attribute, attributeNames, firstChild, isConnected, nextSibling, openShadowRoot, parentNode, rootOf,
 } from './natives.js';
 import { ATTENDED, DESCENDANT, POSITIONAL, WATCHED, indexRoot, looseSelectors, refreshRules, subjects } from './rules.js';
+import { tagOf } from './tags.js';
 import { suspect } from './transients.js';
 
 /** @typedef {import('./facts.js').Mirrored} Mirrored */
 
 const OP_TEXT = 0, OP_ELEMENT = 1, OP_CHILDREN = 2;
 const LONGEST_ATTRIBUTE = 8192;
-const RECORD = Symbol('record');
-const SKIPPED = new Set(['head', 'script', 'style', 'noscript', 'template', 'link', 'meta', 'source', 'track', 'param', 'base']);
-const SVG_KEPT = new Set(['svg', 'g', 'a', 'title', 'text', 'tspan', 'textpath', 'foreignobject', 'switch']);
 const CHILDLESS = new Set(['iframe', 'frame', 'textarea', 'video', 'audio']);
 
 /** @type {Map<number, Mirrored>} */
@@ -39,8 +37,6 @@ let patch = [];
 let orphans = [];
 let lastId = 0, usedBits = 0;
 
-/** @type {(node: any) => Mirrored | undefined} */
-export const recordOf = (node) => node?.[RECORD];
 /** @param {Element} host */
 export const shadowRootOf = (host) => shadowRoots.get(host) ?? openShadowRoot(host);
 
@@ -109,6 +105,7 @@ onHook('clicks', (element) => {
   if (clickListeners.has(element)) return;
   clickListeners.add(element);
   markStale(staleNodes, element);
+  if (element instanceof SVGElement) markStale(staleChildren, parentNode(element));
 });
 
 /** @type {Record<string, (event: Event) => void>} These events do not leave their shadow root. */
@@ -127,7 +124,7 @@ function observeRoot(root) {
   if (roots.has(root)) return;
   roots.add(root);
   indexRoot(root);
-  observer.observe(root, { subtree: true, childList: true, attributes: true, characterData: true });
+  observer.observe(root, { subtree: true, childList: true, attributes: true, characterDataOldValue: true });
   typeObserver.observe(root, TYPE_CHANGES);
 }
 
@@ -218,21 +215,6 @@ function forget(record) {
   watched.delete(record);
   live.delete(record);
   for (const child of record.children) if (child.parent === record) forget(child);
-}
-
-/**
- * The tag under which a node is mirrored: empty for text, and null if it is not mirrored.
- * @param {Node} node
- * @param {string} parentTag
- */
-function tagOf(node, parentTag) {
-  const type = nodeType(node);
-  if (type !== Node.ELEMENT_NODE) return type === Node.TEXT_NODE || type === Node.CDATA_SECTION_NODE ? '' : null;
-  const element = /** @type {Element} */ (node);
-  const tag = localName(element).toLowerCase();
-  if (SKIPPED.has(tag)) return null;
-  const shape = SVG_KEPT.has(parentTag) && !SVG_KEPT.has(tag) && element instanceof SVGElement;
-  return shape && !element.matches('[role], [aria-label], [tabindex], [onclick], :has(> title)') ? null : tag;
 }
 
 /**

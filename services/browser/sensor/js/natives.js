@@ -35,3 +35,9 @@ export const queryIn = unbound(Element.prototype.querySelector);
 
 /** @type {(element: Element) => boolean} */
 export const isShown = (element) => Element.prototype.checkVisibility.call(element, { visibilityProperty: true });
+
+/**
+ * Unlike setTimeout, this works in a sandboxed frame that may not run scripts.
+ * @type {(callback: (value?: any) => void, delay: number, priority?: string) => void}
+ */
+export const schedule = (callback, delay, priority) => /** @type {any} */ (globalThis).scheduler.postTask(callback, { delay: Math.max(0, Math.ceil(delay)), priority });

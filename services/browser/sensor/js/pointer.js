@@ -1,6 +1,7 @@
 // Finds where a person would click an element, and makes sure that the click lands there.
 
-import { nearestRecord, recordOf, shadowRootOf } from './mirror.js';
+import { recordOf } from './facts.js';
+import { nearestRecord, shadowRootOf } from './mirror.js';
 import { closest, isShown, matches } from './natives.js';
 
 /** @typedef {import('./facts.js').Mirrored} Mirrored */
@@ -51,13 +52,35 @@ function reaches(hit, target) {
     closest(element, CONTROL) === hit || (isInside(element, hit) && !!shadowRootOf(hit) && getComputedStyle(element).pointerEvents !== 'none'));
 }
 
+/** @param {Element} area */
+function imageOf(area) {
+  const map = area.closest('map'), root = /** @type {Document} */ (area.getRootNode());
+  return [...root.querySelectorAll('img')].find((image) => map && image.useMap === `#${map.name || map.id}` && isShown(image));
+}
+
+/**
+ * The bounds of a part of an image map, which has no box of its own.
+ * @param {HTMLAreaElement} area
+ */
+function areaRects(area) {
+  const image = imageOf(area)?.getBoundingClientRect();
+  let coords = area.coords.match(/-?[\d.]+/g)?.map(Number);
+  if (!image || !coords) return image ? [image] : [];
+  if (/^circ/i.test(area.shape)) coords = [coords[0] - coords[2], coords[1] - coords[2], coords[0] + coords[2], coords[1] + coords[2]];
+  const xs = coords.filter((_, i) => i % 2 === 0), ys = coords.filter((_, i) => i % 2);
+  const left = Math.min(...xs), top = Math.min(...ys);
+  return [new DOMRect(image.x + left, image.y + top, Math.max(...xs) - left, Math.max(...ys) - top)];
+}
+
 /**
  * @param {Mirrored} record
  * @returns {DOMRect[]}
  */
 function rectsOf(record) {
   let rects;
-  if (record.tag) {
+  if (record.node instanceof HTMLAreaElement) {
+    rects = areaRects(record.node);
+  } else if (record.tag) {
     rects = Element.prototype.getClientRects.call(record.node);
   } else {
     const range = new Range();
@@ -77,7 +100,7 @@ function rectsOf(record) {
 export function findSpot(target, centre) {
   const element = elementOf(target);
   const surfaces = [target, ...labelsOf(element).flatMap((label) => recordOf(label) ?? [])];
-  let box = surfaces.map(elementOf).find(isShown);
+  let box = target.tag === 'area' ? imageOf(element) : surfaces.map(elementOf).find(isShown);
   for (let record = target.parent; !box && record?.parent && !target.unrendered; record = record.parent) {
     if (getComputedStyle(element).visibility !== 'visible') break;
     if (isShown(record.node)) box = record.node;

@@ -22,7 +22,7 @@ const FEATURE = /[#.[](?:\\[\da-f]{1,6} ?|\\.|[\w\u0080-\uffff-])+/gis;
 
 const FACT_PROPERTIES = new Set([
   'display', 'visibility', 'content-visibility', 'content', 'cursor', 'text-transform', 'overflow-x', 'overflow-y',
-  'float', 'position', 'all',
+  'float', 'position', 'all', 'max-height', 'opacity', 'pointer-events',
 ]);
 
 /** @type {Map<string, number>} The bits above by subject: "#id", ".class", "[attribute", "tag", "*", ":host" or "::slotted". */

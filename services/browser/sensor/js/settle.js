@@ -2,13 +2,15 @@
 
 import { tellHooks, onHook } from './channel.js';
 import { activity, roots, shadowRootOf } from './mirror.js';
-import { matches, queryIn } from './natives.js';
+import { matches, queryIn, schedule } from './natives.js';
 
 // A fast loop is followed while it keeps changing the page, since it may be drawing the outcome piece by piece.
 const LONGEST_LOOP = 600;
 // The load event is given this long after parsing, for pages that start from it. Slow images are not waited for.
 const LOAD_GRACE = 100;
 const LONGEST_ANIMATION = 2000;
+// An animation whose end the page listens for is a timer, and has a timer's limit.
+const LONGEST_AWAITED = 500;
 const MOST_OBSERVER_FRAMES = 4, MOST_MESSAGE_HOPS = 50;
 // A page that draws no frames, as in a minimised window, must not stall the wait.
 const FRAME_LIMIT = 100;
@@ -27,6 +29,8 @@ let mutationsAtFrame = 0, scrollsAtFrame = 0, observerFrames = 0;
 
 const wakeUp = () => activity.wake();
 onHook('wake', wakeUp);
+const endListeners = new WeakSet();
+onHook('ends', (element) => endListeners.add(element));
 /** @type {string[]} What is pending, and then a line of facts. */
 let report = [];
 onHook('report', (text) => {
@@ -46,10 +50,9 @@ addEventListener('message', () => messages++, true);
  */
 function nextActivity(limit) {
   return new Promise((resolve) => {
-    const timer = setTimeout(resolve, limit);
+    schedule(resolve, limit);
     activity.wake = () => {
       activity.wake = () => {};
-      clearTimeout(timer);
       resolve();
     };
   });
@@ -61,14 +64,14 @@ function nextActivity(limit) {
  */
 function drainTasks() {
   return new Promise((resolve) => {
-    const timer = setTimeout(resolve, DRAIN_LIMIT);
-    /** @type {any} */ (globalThis).scheduler.postTask(() => resolve(clearTimeout(timer)), { priority: 'background' });
+    schedule(resolve, DRAIN_LIMIT);
+    schedule(resolve, 0, 'background');
   });
 }
 
 const frameDrawn = () => new Promise((resolve) => {
-  const timer = setTimeout(resolve, FRAME_LIMIT);
-  requestAnimationFrame(() => resolve(clearTimeout(timer)));
+  schedule(resolve, FRAME_LIMIT);
+  requestAnimationFrame(resolve);
 });
 
 export const nextFrame = () => frameDrawn().then(drainTasks);
@@ -96,10 +99,9 @@ export function armSettling() {
 
 /**
  * Whether an element has nothing to show or hide, as a button's ripple has not.
- * @param {Element | null} element
+ * @param {Element} element
  */
-const isDecoration = (element) => !element ||
-  (!matches(element, CONTENT) && !element.textContent.trim() && !queryIn(element, CONTENT) && !shadowRootOf(element));
+const isDecoration = (element) => !matches(element, CONTENT) && !element.textContent.trim() && !queryIn(element, CONTENT) && !shadowRootOf(element);
 
 /** @param {Animation} animation */
 function canShowOrHide(animation) {
@@ -107,7 +109,8 @@ function canShowOrHide(animation) {
   if (earlierAnimations.has(animation) || animation.playState !== 'running' || !(effect instanceof KeyframeEffect)) return false;
   const { endTime } = effect.getComputedTiming();
   if (typeof endTime !== 'number' || endTime > LONGEST_ANIMATION || effect.pseudoElement) return false;
-  if (isDecoration(effect.target)) return false;
+  if (!effect.target || isDecoration(effect.target)) return false;
+  if (endListeners.has(effect.target) && endTime <= LONGEST_AWAITED) return true;
   return effect.getKeyframes().some((frame) => 'visibility' in frame || 'display' in frame || 'contentVisibility' in frame ||
     ['opacity', 'height', 'maxHeight', 'scale'].some((property) => parseFloat(`${frame[property]}`) === 0) ||
     /100%|scale[XY]?\(0\)|translate.*\d{3}px/.test(`${frame.transform} ${frame.translate}`));

@@ -1,11 +1,14 @@
 // Catches alerts and toasts that come and go between two patches.
 
-import { attribute, closest, isShown, localName, matches, parentNode, queryIn } from './natives.js';
+import { INVISIBLE, recordOf } from './facts.js';
+import { attribute, closest, isShown, localName, matches, parentNode, queryIn, schedule } from './natives.js';
 
 const ANNOUNCER = '[role=alert], [role=status], [role=alertdialog], [aria-live=polite], [aria-live=assertive], output, ' +
   '[class*=toast i], [class*=snackbar i]';
 const POPUP = '[role=menu], [role=listbox], [role=tooltip], [role=dialog], dialog';
 const MOST_SUSPECTS = 40, MOST_SIGHTINGS = 50, LONGEST_ANNOUNCEMENT = 1000, LOOK_AFTER = 20;
+const SMALL_CHANGE = 6, MOST_FLASHES = 3, LONGEST_FLASH = 200;
+const PROGRESS = /(…|\.\.\.|%)$|^(\w+ing|please wait)$|^loading|^\P{L}*$/iu;
 
 /** @typedef {{role: string, tag: string, text: string, stamp: number}} Sighting `stamp` is the first snapshot that held it. */
 
@@ -15,26 +18,68 @@ const suspects = new Map();
 const showing = new Map();
 /** @type {Sighting[]} */
 let gone = [];
-let lookTimer = 0;
+let lookDue = false;
+/** @type {Map<Element, string>} Unmarked messages: text that a small change has shown since the last patch. */
+const flashes = new Map();
+/** @type {Sighting[]} */
+let flashed = [];
+/** @type {Map<Element, string>} What a changed element said at the last patch. */
+const formerTexts = new Map();
 
 /**
  * Only notes the place: looking forces layout, which must not happen on every mutation.
  * @param {MutationRecord} mutation
  */
-export function suspect({ target, addedNodes }) {
+export function suspect({ target, addedNodes, removedNodes, oldValue }) {
   if (suspects.size >= MOST_SUSPECTS * 10) return;
   const element = target instanceof Element ? target : parentNode(target);
-  if (element instanceof Element && !suspects.has(element)) suspects.set(element, false);
+  if (element instanceof Element) {
+    if (!suspects.has(element)) suspects.set(element, false);
+    const former = oldValue ?? (removedNodes[0] instanceof Text ? removedNodes[0].data : null);
+    if (former !== null && formerTexts.size < MOST_SUSPECTS && !formerTexts.has(element)) formerTexts.set(element, former);
+  }
   for (let i = 0; i < addedNodes.length && i < 3; i++) {
     const node = addedNodes[i];
     if (node instanceof Element) suspects.set(node, true);
   }
-  lookTimer ||= setTimeout(look, LOOK_AFTER);
+  if (lookDue) return;
+  lookDue = true;
+  schedule(() => {
+    lookDue = false;
+    endFlashes();
+    if (suspects.size <= SMALL_CHANGE) suspects.forEach(sightFlash);
+    look(true);
+  }, LOOK_AFTER);
 }
 
-function look() {
-  clearTimeout(lookTimer);
-  lookTimer = 0;
+/**
+ * @param {boolean} added
+ * @param {Element} element
+ */
+function sightFlash(added, element) {
+  if (flashes.size >= MOST_SUSPECTS || closest(element, `${ANNOUNCER}, ${POPUP}`) || queryIn(element, `${ANNOUNCER}, ${POPUP}`)) return;
+  if (!added && !formerTexts.has(element) && !wasHidden(element)) return;
+  const text = textOf(element);
+  if (text && text.length <= LONGEST_FLASH && !PROGRESS.test(text) && !(added && floats(element))) flashes.set(element, text);
+}
+
+/** @param {Element} element */
+const wasHidden = (element) => !!recordOf(element)?.unrendered || !!((recordOf(element)?.styleFlags ?? 0) & INVISIBLE);
+
+/** A flash counts if the page went back to how it was. One that gave way to something else was a step on the way. */
+function endFlashes() {
+  for (const [element, text] of flashes) {
+    const now = textOf(element);
+    if (now === text) continue;
+    flashes.delete(element);
+    const undone = !now || now === formerTexts.get(element)?.replace(/\s+/g, ' ').trim();
+    const replaced = suspects.size > SMALL_CHANGE || [...suspects.values()].includes(true);
+    if (undone && !replaced && flashed.length < MOST_FLASHES) flashed.push({ role: 'status', tag: localName(element), text, stamp: 0 });
+  }
+}
+
+/** @param {boolean} early No patch is being taken, which would show what there is now anyway. */
+function look(early) {
   for (const [element, sighting] of showing) {
     if (textOf(element) === sighting.text) continue;
     showing.delete(element);
@@ -42,8 +87,11 @@ function look() {
   }
   let inspected = 0;
   for (const [element, added] of suspects) {
-    const announcer = closest(element, ANNOUNCER) ??
-      (added && inspected++ < MOST_SUSPECTS ? queryIn(element, ANNOUNCER) ?? (floats(element) ? element : null) : null);
+    // A class on an ancestor may be what shows one.
+    const searched = (added || (early && suspects.size <= SMALL_CHANGE)) && inspected++ < MOST_SUSPECTS;
+    const inner = searched ? queryIn(element, ANNOUNCER) : null;
+    const announcer = closest(element, ANNOUNCER) ?? (inner && (added || wasHidden(inner)) ? inner : null) ??
+      (searched && added && floats(element) ? element : null);
     if (announcer) sight(announcer);
   }
   suspects.clear();
@@ -72,9 +120,12 @@ function textOf(element) {
  * @param {number} stamp The snapshot that the patch being taken is for.
  */
 export function takeTransients(stamp) {
-  look();
+  endFlashes();
+  look(false);
   for (const sighting of showing.values()) sighting.stamp ||= stamp;
-  const ended = gone;
-  gone = [];
+  const ended = [...gone, ...flashed];
+  [gone, flashed] = [[], []];
+  flashes.clear();
+  formerTexts.clear();
   return ended;
 }
