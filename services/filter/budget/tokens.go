@@ -1,6 +1,7 @@
 package budget
 
 import (
+	_ "embed"
 	"sort"
 	"unicode/utf8"
 )
@@ -38,7 +39,7 @@ func estimate(text []byte) (cost Cost) {
 			piece, i = punctuation(text, i)
 		default:
 			r, size := utf8.DecodeRune(text[i:])
-			piece, i = runeCost(r), i+size
+			piece, i = runeCost(r, i > 0 && text[i-1] == ' '), i+size
 		}
 		cost += piece
 	}
@@ -205,17 +206,40 @@ var scripts = [...]struct {
 	{0x2027, 0x22ff, 80}, // currencies, arrows, mathematics
 	{0x2500, 0x27bf, 84}, // boxes, shapes, dingbats
 	{0x3000, 0x303f, 40}, // CJK punctuation
-	{0x3040, 0x30ff, 28}, // kana
-	{0x4e00, 0x9fff, 42}, // Han
-	{0xac00, 0xd7af, 33}, // Hangul
 	{0xfe0f, 0xfe0f, 40}, // asks for an emoji
 	{0xff01, 0xff1f, 40}, // full-width punctuation and digits
 	{0xff20, 0xffef, 76},
 	{0x1f000, 0x1faff, 104}, // emoji
 }
 
+// cjkTokens has a digit for each character from kana to Hangul, 64 to a line: the tokens that it takes alone.
+// Common and rare characters are mixed throughout these scripts, so no range has one price.
+//
+//go:embed cjk.txt
+var cjkTokens string
+
+const firstKana, firstHan, firstHangul, lastHangul = 0x3040, 0x3400, 0xac00, 0xd7a3
+
+func cjkCost(r rune, afterSpace bool) Cost {
+	n := r - firstKana
+	cost := Cost(cjkTokens[n+n/64]-'0') * token
+	if cost == token && (r < firstHan || r >= firstHangul) {
+		cost = token * 9 / 10 // Common syllables often share a token.
+	}
+	// Unlike a Latin word, few of these make one token with the space before them.
+	if afterSpace && r < firstHangul {
+		cost += token * 3 / 4
+	} else if afterSpace {
+		cost += token / 2
+	}
+	return cost
+}
+
 // runeCost prices a character outside ASCII. One that the tokenizer has hardly seen takes a token for each byte.
-func runeCost(r rune) Cost {
+func runeCost(r rune, afterSpace bool) Cost {
+	if firstKana <= r && r <= lastHangul {
+		return cjkCost(r, afterSpace)
+	}
 	i := sort.Search(len(scripts), func(i int) bool { return scripts[i].last >= r })
 	if i < len(scripts) && scripts[i].first <= r {
 		return scripts[i].cost
