@@ -6,6 +6,7 @@ import (
 	"cmp"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/pagesift/pagesift/internal/snapshot"
 )
@@ -26,6 +27,8 @@ type Rest struct {
 	// Deferred is how many of the lines were held back whatever the budget.
 	Deferred      int
 	ConsoleErrors int
+	// CutChars is what remains of the lines that are shown in part.
+	CutChars int
 }
 
 // Layout is a whole reply.
@@ -222,8 +225,12 @@ func (p *Picker) pickNext() bool {
 }
 
 func (p *Picker) rest() (rest Rest) {
+	begun := false
 	for i := range p.Rows {
 		row := &p.Rows[i]
+		if begun = begun && row.continues || p.state[i] != waiting; begun && p.state[i] == waiting {
+			rest.CutChars += utf8.RuneCountInString(row.Text)
+		}
 		if p.state[i] != waiting || row.Scaffold || row.continues && p.state[i-1] == waiting {
 			continue
 		}

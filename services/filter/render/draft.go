@@ -58,6 +58,9 @@ func (d *Draft) closing(page budget.Page, number int) string {
 	if page.Rest.Lines == page.Rest.Deferred {
 		left = count(page.Rest.Lines, "console line")
 	}
+	if chars := page.Rest.CutChars; chars > 0 && !page.Overview {
+		left += " (" + count(chars, "character") + " after the " + snapshot.Ellipsis + ")"
+	}
 	if errors := page.Rest.ConsoleErrors; errors > 0 {
 		left += ", with " + count(errors, "console error")
 	}

@@ -121,7 +121,9 @@ func (w *writer) requestLine(r *pb.NetworkRequest) string {
 	default:
 		line = append(line, " pending"...)
 	}
-	return string(snapshot.AppendContent(line, snapshot.Cut(strings.TrimSpace(r.GetDetail()), snapshot.MaxChars)))
+	// The line breaks and indents of an error page say nothing, and escaped they cost a token each.
+	detail := strings.Join(strings.Fields(r.GetDetail()), " ")
+	return string(snapshot.AppendContent(line, snapshot.Cut(detail, snapshot.MaxChars)))
 }
 
 // shorten drops the page's own origin from a URL or stack frame. A list may span pages, so it keeps URLs whole.

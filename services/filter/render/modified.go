@@ -211,6 +211,8 @@ func appendAttributeChanges(dst []byte, before, now *pb.Element) []byte {
 				name += " -" + quote(lost)
 			}
 			parts = append(parts, name)
+		case name == "class":
+			parts = append(parts, "same classes, rewritten")
 		case attribute.After == nil:
 			parts = append(parts, "no "+name+", was "+quote(old))
 		case attribute.Before == nil:

@@ -237,6 +237,9 @@ func (w *writer) account() {
 	case !w.Plan.Narrows() || w.Plan.Output == sift.Count:
 	case s.Shown < s.Matched:
 		parts = append(parts, fmt.Sprintf("Showing %d of %d matches, from %s.", s.Shown, s.Matched, count(s.Total, "record")))
+	case s.Unmatched > 0 && w.Frame != nil:
+		parts = append(parts, fmt.Sprintf("jq reshaped %s, and the pattern left out %d of %s.",
+			count(s.Total, "record"), s.Unmatched, count(s.Matched+s.Unmatched, "output")))
 	case s.Reshaped && w.Frame != nil && s.Hidden > 0:
 		parts = append(parts, fmt.Sprintf("jq reshaped %s.", count(s.Total, "record")))
 	case s.Matched == 0 && s.Total > 0:

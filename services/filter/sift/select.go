@@ -3,6 +3,10 @@ package sift
 import (
 	"context"
 	"slices"
+	"strings"
+	"sync"
+
+	"github.com/tidwall/gjson"
 
 	"github.com/pagesift/pagesift/internal/snapshot"
 	pb "github.com/pagesift/pagesift/proto/pagesift/v1"
@@ -40,6 +44,8 @@ type Selection struct {
 	Total, Matched, Shown int
 	// Hidden counts the records that are not among the hits, and HiddenErrors the console errors among them.
 	Hidden, HiddenErrors int
+	// Unmatched counts jq's own values that the pattern then left out.
+	Unmatched int
 	// Reshaped is set where the hits are jq's own values, and Array where they are the elements of its only output.
 	Reshaped, Array bool
 	// CaseWouldMatch is set where nothing matched, and something would if case were ignored.
@@ -83,7 +89,10 @@ func (p *Plan) Select(ctx context.Context, pool *jq.Pool, in Input) (*Selection,
 			kept = outputs
 		}
 		if !p.patternFirst {
-			kept = p.match(kept, s)
+			given := len(kept.at)
+			if kept = p.match(kept, s); s.Reshaped {
+				s.Unmatched = given - len(kept.at)
+			}
 		}
 	}
 
@@ -189,8 +198,9 @@ func (p *Plan) finish(s *Selection, parts ...subset) {
 
 func (s *Selection) countHidden(records []document.Record) {
 	s.Hidden = s.Total
+	quoted := sync.OnceValue(s.quotedByValues)
 	for i := range records {
-		if records[i].IsConsoleError() {
+		if records[i].IsConsoleError() && !quoted()[records[i].Console.GetMessage()] {
 			s.HiddenErrors++
 		}
 		if records[i].URL != nil {
@@ -207,6 +217,25 @@ func (s *Selection) countHidden(records []document.Record) {
 	}
 	// jq may have repeated a record.
 	s.Hidden, s.HiddenErrors = max(s.Hidden, 0), max(s.HiddenErrors, 0)
+}
+
+// quotedByValues returns the strings in jq's own values. A console error whose message is among them is shown.
+func (s *Selection) quotedByValues() map[string]bool {
+	if !s.Reshaped {
+		return nil
+	}
+	quoted := map[string]bool{}
+	for _, hit := range s.Hits {
+		if !hit.IsValue() {
+			continue
+		}
+		for rest := string(hit.JSON); strings.Contains(rest, `"`); {
+			rest = rest[strings.IndexByte(rest, '"'):]
+			text := gjson.Parse(rest)
+			quoted[text.Str], rest = true, rest[len(text.Raw):]
+		}
+	}
+	return quoted
 }
 
 // Reduction returns the percentage by which after is smaller than before.
