@@ -72,7 +72,8 @@ func (p *process) ask(ctx context.Context, request Request) (answer, error) {
 		return answer{}, fmt.Errorf("the expression passed its time limit of %s", request.timeLimit())
 	case strings.Contains(last, "stack exceeds"):
 		return answer{}, errors.New("the expression passed its memory limit with a value that is nested too deeply")
-	case strings.Contains(last, outOfMemory), strings.Contains(last, "allocate"):
+	// The runtime does not check all of its own allocations, so one that the kernel refuses can end in a bare fault.
+	case strings.Contains(last, outOfMemory), strings.Contains(last, "allocate"), strings.HasPrefix(last, "SIGSEGV"):
 		return answer{}, fmt.Errorf("the expression passed its memory limit of %d MB", maxMemoryBytes>>20)
 	default:
 		firstLine, _, _ := strings.Cut(last, "\n")
