@@ -32,7 +32,7 @@ type differs struct {
 }
 
 func (d differs) Diff(ctx context.Context, request *pb.DiffRequest, options ...grpc.CallOption) (grpc.ServerStreamingClient[pb.DiffResponse], error) {
-	return readWhole(ctx, d.replicas, func() (grpc.ServerStreamingClient[pb.DiffResponse], error) {
+	return readWhole(ctx, d.replicas, func(ctx context.Context) (grpc.ServerStreamingClient[pb.DiffResponse], error) {
 		return d.DifferServiceClient.Diff(ctx, request, options...)
 	})
 }
@@ -43,7 +43,7 @@ type filters struct {
 }
 
 func (f filters) Validate(ctx context.Context, request *pb.ValidateRequest, options ...grpc.CallOption) (response *pb.ValidateResponse, err error) {
-	err = f.retry(ctx, func() error {
+	err = f.retry(ctx, func(ctx context.Context, _ func()) error {
 		response, err = f.FilterServiceClient.Validate(ctx, request, options...)
 		return err
 	})
@@ -51,7 +51,7 @@ func (f filters) Validate(ctx context.Context, request *pb.ValidateRequest, opti
 }
 
 func (f filters) Filter(ctx context.Context, request *pb.FilterRequest, options ...grpc.CallOption) (grpc.ServerStreamingClient[pb.FilterResponse], error) {
-	return readWhole(ctx, f.replicas, func() (grpc.ServerStreamingClient[pb.FilterResponse], error) {
+	return readWhole(ctx, f.replicas, func(ctx context.Context) (grpc.ServerStreamingClient[pb.FilterResponse], error) {
 		return f.FilterServiceClient.Filter(ctx, request, options...)
 	})
 }
@@ -62,11 +62,29 @@ type replicas struct {
 	stage, address string
 }
 
-// retry repeats a read whose replica went away. gRPC's own retries end with the first response, which is too soon.
-func (r replicas) retry(ctx context.Context, read func() error) error {
-	err := read()
+// A read is one try of a call that can be repeated. It calls heard at the replica's first sign of life.
+type read func(ctx context.Context, heard func()) error
+
+var errSilent = status.Error(codes.Unavailable, "it does not answer")
+
+// unlessSilent gives up on a replica that hangs, long before pings would.
+func (try read) unlessSilent(ctx context.Context) error {
+	ctx, cancel := context.WithCancelCause(ctx)
+	defer cancel(nil)
+	silence := time.AfterFunc(maxSilence, func() { cancel(errSilent) })
+	defer silence.Stop()
+	err := try(ctx, func() { silence.Stop() })
+	if err != nil && errors.Is(context.Cause(ctx), errSilent) {
+		return errSilent
+	}
+	return err
+}
+
+// retry repeats a read whose replica went away or hangs. gRPC's own retries end with the first response, which is
+// too soon. The last try waits, since the only replica may merely be starved.
+func (r replicas) retry(ctx context.Context, try read) error {
 	for _, pause := range []time.Duration{0, 10 * time.Millisecond, 50 * time.Millisecond, 200 * time.Millisecond, 500 * time.Millisecond} {
-		if !peerIsGone(err) {
+		if err := try.unlessSilent(ctx); !peerIsGone(err) {
 			return err
 		}
 		r.conn.ResetConnectBackoff()
@@ -75,19 +93,20 @@ func (r replicas) retry(ctx context.Context, read func() error) error {
 		case <-ctx.Done():
 			return status.FromContextError(ctx.Err()).Err()
 		}
-		err = read()
 	}
-	return explain(err, r.stage, r.address)
+	return explain(try(ctx, func() {}), r.stage, r.address)
 }
 
 // readWhole takes in a finite stream before handing any of it on, so that it can start again on another replica.
-func readWhole[T any](ctx context.Context, from replicas, open func() (grpc.ServerStreamingClient[T], error)) (grpc.ServerStreamingClient[T], error) {
+func readWhole[T any](ctx context.Context, from replicas, open func(context.Context) (grpc.ServerStreamingClient[T], error)) (grpc.ServerStreamingClient[T], error) {
 	whole := &replay[T]{}
-	err := from.retry(ctx, func() error {
-		stream, err := open()
+	err := from.retry(ctx, func(ctx context.Context, heard func()) error {
+		stream, err := open(ctx)
 		if err != nil {
 			return err
 		}
+		_, _ = stream.Header() // Recv returns its error too.
+		heard()
 		*whole = replay[T]{ClientStream: stream}
 		for {
 			message, err := stream.Recv()

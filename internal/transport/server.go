@@ -36,6 +36,10 @@ const (
 	// Pings find a peer that vanished without closing its connection.
 	pingInterval = 20 * time.Second
 	pingTimeout  = 20 * time.Second
+	// A server sends a stream's header after signOfLife at the latest. A replica that sends nothing for
+	// maxSilence is taken to hang, and the read goes to the next.
+	signOfLife = 200 * time.Millisecond
+	maxSilence = time.Second
 	// Reused goroutines keep their grown stacks, which small calls would otherwise pay for each time.
 	streamWorkers = 8
 )
@@ -82,6 +86,8 @@ func NewServer(options Options) (*Server, error) {
 			return response, err
 		}),
 		grpc.StreamInterceptor(func(service any, stream grpc.ServerStream, info *grpc.StreamServerInfo, handler grpc.StreamHandler) error {
+			// A slow read shows that this replica is alive, and a quick one pays nothing for that.
+			defer time.AfterFunc(signOfLife, func() { _ = stream.SendHeader(nil) }).Stop()
 			return s.guard(stream.Context(), info.FullMethod, func() error { return handler(service, stream) })
 		}),
 	}

@@ -7,6 +7,7 @@ import (
 	"io"
 	"net"
 	"strings"
+	"sync"
 	"sync/atomic"
 	"testing"
 	"time"
@@ -159,6 +160,55 @@ func TestOverloadIsRefusedAndShutdownLetsCallsFinish(t *testing.T) {
 	eventually(t, "new calls are refused", func() bool { return status.Code(validate(t, conn)) == codes.Unavailable })
 	close(release)
 	must(t, errors.Join(<-results, <-results))
+}
+
+// freezable is a listener whose connections stop sending, as those of a stopped process do.
+type freezable struct {
+	net.Listener
+	frozen *sync.RWMutex
+}
+
+type freezableConn struct {
+	net.Conn
+	frozen *sync.RWMutex
+}
+
+func (l freezable) Accept() (net.Conn, error) {
+	conn, err := l.Listener.Accept()
+	return freezableConn{conn, l.frozen}, err
+}
+
+func (c freezableConn) Write(data []byte) (int, error) {
+	c.frozen.RLock()
+	defer c.frozen.RUnlock()
+	return c.Conn.Write(data)
+}
+
+func TestReadLeavesAReplicaThatHangsButNotASlowOne(t *testing.T) {
+	answer := func(text string, after time.Duration) *scripted {
+		return &scripted{filter: func(stream grpc.ServerStreamingServer[pb.FilterResponse]) error {
+			time.Sleep(after)
+			return stream.Send(&pb.FilterResponse{Reply: &pb.Reply{Text: text}})
+		}}
+	}
+	hanging, slow := answer("hanging", 0), answer("slow", maxSilence+signOfLife)
+	listener, err := Options{}.Listen(t.Context(), ":0")
+	must(t, err)
+	var frozen sync.RWMutex
+	first := serveOn(t, freezable{listener, &frozen}, Options{}, &pb.FilterService_ServiceDesc, hanging)
+	conn := dial(t, first.address+","+serve(t, Options{}, &pb.FilterService_ServiceDesc, slow).address, Options{})
+	eventually(t, "both have calls", func() bool { return validate(t, conn) == nil && hanging.calls.Load() > 0 && slow.calls.Load() > 0 })
+	frozen.Lock()
+	defer frozen.Unlock()
+	ctx, cancel := context.WithTimeout(t.Context(), pingInterval)
+	defer cancel()
+	for range 2 {
+		stream, err := Filters(conn, "both").Filter(ctx, &pb.FilterRequest{})
+		must(t, err)
+		if response, _ := stream.Recv(); response.GetReply().GetText() != "slow" {
+			t.Fatalf("got %v", response)
+		}
+	}
 }
 
 func TestReadOutlivesAReplicaThatDiesMidStream(t *testing.T) {
