@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"io"
 	"runtime/debug"
+	"strconv"
+	"strings"
 	"syscall"
 
 	"github.com/spf13/cobra"
@@ -62,7 +64,7 @@ func (c *cli) run(ctx context.Context, arguments []string) int {
 		return exitInterrupted
 	case errors.As(err, &coded):
 	case !c.begun:
-		coded = exit{exitUsage, fmt.Errorf("%w\nSee '%s --help'.", err, command.CommandPath())} //nolint:staticcheck // It is shown as it is.
+		coded = exit{exitUsage, fmt.Errorf("%s\nSee '%s --help'.", withoutParser(err), command.CommandPath())} //nolint:staticcheck // It is shown as it is.
 	case status.Code(err) == codes.InvalidArgument:
 		coded = exit{exitUsage, err}
 	default:
@@ -72,6 +74,14 @@ func (c *cli) run(ctx context.Context, arguments []string) int {
 		c.note("pagesift: %s", gateway.Explain(coded.cause))
 	}
 	return coded.code
+}
+
+// withoutParser drops the name of the Go function that refused a flag's value.
+func withoutParser(err error) string {
+	if number, ok := errors.AsType[*strconv.NumError](err); ok {
+		return strings.Replace(err.Error(), number.Error(), number.Err.Error(), 1)
+	}
+	return err.Error()
 }
 
 // note tells the user something that is no part of the output.

@@ -39,7 +39,7 @@ func (in invocation) check(t *testing.T) (stdout string) {
 	}}
 	code := c.run(t.Context(), strings.FieldsFunc(in.line, func(r rune) bool { return r == '|' }))
 	ok := code == in.code
-	for got, wants := range map[*bytes.Buffer][]string{&out: append(in.stdout, "!\x1b"), &errOut: append(in.stderr, "!rpc error")} {
+	for got, wants := range map[*bytes.Buffer][]string{&out: append(in.stdout, "!\x1b"), &errOut: append(in.stderr, "!rpc error", "!strconv")} {
 		for _, want := range wants {
 			text, unwanted := strings.CutPrefix(want, "!")
 			ok = ok && strings.Contains(got.String(), text) != unwanted
@@ -69,6 +69,7 @@ func TestCommandLine(t *testing.T) {
 		{line: "--viewport-size|wide", code: 2, stderr: has("wide")},
 		{line: "--filter-addr|localhost:1", code: 2, stderr: has("--browser-addr")},
 		{line: "--browser-addr|localhost", code: 2, stderr: has("HOST:PORT")},
+		{line: "--port|99999", code: 2, stderr: has("--port", "out of range")},
 		{line: "--host|127.0.0.1", code: 2, stderr: has("--port")},
 		{line: "--port|0|--host|0.0.0.0", code: 1, stderr: has("--auth-token")},
 		{line: "serve|all|--tls-cert|cert.pem", code: 2, stderr: has("--tls-key")},
