@@ -4,16 +4,19 @@ package secrets
 import (
 	"cmp"
 	"encoding/base64"
+	"fmt"
 	"maps"
 	"net/url"
 	"slices"
 	"strings"
 	"sync"
 	"unicode"
+	"unicode/utf16"
 	"unicode/utf8"
 
 	"github.com/segmentio/encoding/json"
 
+	"github.com/pagesift/pagesift/internal/snapshot"
 	"github.com/pagesift/pagesift/services/browser/axtree"
 )
 
@@ -34,12 +37,17 @@ type Masker struct {
 
 	mu                     sync.Mutex
 	passwords, credentials recent
-	anywhere, asValue      *strings.Replacer
-	stale                  bool
+	current                *masks // nil once a value has been added
+}
+
+// masks is what a masker knows at one moment. A replacer with nothing to replace is nil.
+type masks struct {
+	anywhere, asValue *strings.Replacer
+	ends              func() ends
 }
 
 // New returns a masker that knows the configured secrets, by name.
-func New(named map[string]string) *Masker { return &Masker{named: named, stale: true} }
+func New(named map[string]string) *Masker { return &Masker{named: named} }
 
 // Reveal returns the value of the secret that text names, or else text.
 func (m *Masker) Reveal(text string) string {
@@ -51,6 +59,17 @@ func (m *Masker) Reveal(text string) string {
 
 // AddPassword remembers what a password field holds.
 func (m *Masker) AddPassword(value string) { m.add(&m.passwords, value) }
+
+// AddURL remembers the password of a URL like https://user:password@host.
+func (m *Masker) AddURL(rawURL string) {
+	if !strings.Contains(rawURL, "@") {
+		return
+	}
+	if address, err := url.Parse(rawURL); err == nil {
+		password, _ := address.User.Password()
+		m.add(&m.credentials, password)
+	}
+}
 
 // AddHeader remembers the credentials in a header, if it is of a kind that has any.
 func (m *Masker) AddHeader(name, value string) {
@@ -97,38 +116,45 @@ func (m *Masker) add(kind *recent, value string) {
 	}
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	m.stale = kind.add(value) || m.stale
+	if kind.add(value) {
+		m.current = nil
+	}
 }
 
-// Text hides the secrets in text, in their plain and encoded forms.
+// Text hides the secrets in text, in their plain and encoded forms, and what a cut has left of them.
 func (m *Masker) Text(text string) string {
-	if anywhere, _ := m.replacers(); anywhere != nil && len(text) >= shortest {
-		return anywhere.Replace(text)
+	known := m.masks()
+	if known.anywhere == nil || len(text) < shortest {
+		return text
 	}
-	return text
+	if strings.Contains(text, snapshot.Ellipsis) {
+		text = known.ends().mask(text)
+	}
+	return known.anywhere.Replace(text)
 }
 
 // Data is Text for URLs, bodies and JSON, where a short secret is hidden too if it is a whole value.
 func (m *Masker) Data(text string) string {
-	if _, asValue := m.replacers(); asValue != nil {
-		text = strings.Trim(asValue.Replace("\x00"+text+"\x00"), "\x00")
+	if asValue := m.masks().asValue; asValue != nil {
+		text = asValue.Replace("\x00" + text + "\x00")
+		text = strings.TrimSuffix(strings.TrimPrefix(text, "\x00"), "\x00")
 	}
 	return m.Text(text)
 }
 
 // Empty reports whether there is nothing to hide.
 func (m *Masker) Empty() bool {
-	anywhere, asValue := m.replacers()
-	return anywhere == nil && asValue == nil
+	known := m.masks()
+	return known.anywhere == nil && known.asValue == nil
 }
 
-func (m *Masker) replacers() (anywhere, asValue *strings.Replacer) {
+func (m *Masker) masks() *masks {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	if m.stale {
+	if m.current == nil {
 		m.rebuild()
 	}
-	return m.anywhere, m.asValue
+	return m.current
 }
 
 func (m *Masker) rebuild() {
@@ -143,7 +169,7 @@ func (m *Masker) rebuild() {
 			return
 		}
 		for _, form := range forms(value) {
-			for _, around := range [][2]string{{`"`, `"`}, {"=", "&"}, {"=", "\x00"}, {"=", "\n"}, {"\x00", "\x00"}, {"\n", "\r"}} {
+			for _, around := range [][2]string{{`"`, `"`}, {"=", "&"}, {":", "@"}, {"=", "\x00"}, {"=", "\n"}, {"\x00", "\x00"}, {"\n", "\r"}} {
 				short[around[0]+form+around[1]] = around[0] + mask + around[1]
 			}
 		}
@@ -156,7 +182,7 @@ func (m *Masker) rebuild() {
 			add(value, "[secret "+name+"]")
 		}
 	}
-	m.anywhere, m.asValue, m.stale = longestFirst(long), longestFirst(short), false
+	m.current = &masks{longestFirst(long), longestFirst(short), sync.OnceValue(func() ends { return endsOf(long) })}
 }
 
 // forms returns a value as it is, and as forms, URLs, HTML and JSON encode it.
@@ -168,6 +194,8 @@ func forms(value string) []string {
 	all := []string{
 		value, query, form, component, strings.ReplaceAll(component, "'", "%27"), url.PathEscape(value),
 		markup, strings.ReplaceAll(markup, `"`, "&quot;"), inJSON(value), inJSON(inJSON(value)), inJSON(markup),
+		url.QueryEscape(component), url.UserPassword("", value).String()[1:],
+		asciiJSON(value), strings.ReplaceAll(asciiJSON(value), "/", `\/`),
 	}
 	if decoded, err := url.PathUnescape(value); err == nil && len(decoded) >= shortest {
 		all = append(all, decoded)
@@ -214,4 +242,17 @@ func (r *recent) add(value string) bool {
 func inJSON(text string) string {
 	quoted := json.AppendEscape(nil, text, 0)
 	return string(quoted[1 : len(quoted)-1])
+}
+
+// asciiJSON escapes as servers in Python and PHP do.
+func asciiJSON(text string) string {
+	var escaped []byte
+	for _, unit := range utf16.Encode([]rune(inJSON(text))) {
+		if unit < utf8.RuneSelf {
+			escaped = append(escaped, byte(unit))
+		} else {
+			escaped = fmt.Appendf(escaped, `\u%04x`, unit)
+		}
+	}
+	return string(escaped)
 }
