@@ -96,7 +96,7 @@ func (d *Document) applyChildren(id int, in *operands, orphans []*Node) ([]*Node
 	n.Children = make([]*Node, in.count())
 	for i := range n.Children {
 		child := d.nodes[in.number()]
-		if child == nil {
+		if child == nil || child == d.Root {
 			n.Children = n.Children[:i]
 			return nil, fmt.Errorf("%w: unknown child of %d", errPatch, id)
 		}

@@ -6,6 +6,8 @@ import (
 	"net/url"
 	"slices"
 	"strings"
+
+	"golang.org/x/net/idna"
 )
 
 // Origins is the operator's policy. The zero value allows everything.
@@ -36,7 +38,11 @@ func parseList(entries []string) (origins []origin, err error) {
 		if err != nil || address.Host == "" || address.Path != "" {
 			return nil, fmt.Errorf("%q is not an origin such as https://example.com", entry)
 		}
-		parsed := origin{address.Scheme, address.Hostname(), portOf(address)}
+		host, err := idna.ToASCII(strings.TrimSuffix(address.Hostname(), ".")) // as the browser writes it
+		if err != nil {
+			return nil, fmt.Errorf("%q is not an origin: %w", entry, err)
+		}
+		parsed := origin{address.Scheme, host, portOf(address)}
 		if anyPort || (address.Scheme == "" && parsed.port == "") {
 			parsed.port = "*"
 		}
