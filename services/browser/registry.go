@@ -88,14 +88,15 @@ func (r *registry) use(id string, call func(*entry) error) error {
 	return nil
 }
 
+// close forgets a session only once it has closed, so that closeAll waits for its tabs too.
 func (r *registry) close(closing *entry) {
+	closing.Close()
 	r.mu.Lock()
+	defer r.mu.Unlock()
 	delete(r.entries, closing.id)
 	if closing.idle != nil {
 		closing.idle.Stop()
 	}
-	r.mu.Unlock()
-	closing.Close()
 }
 
 func (r *registry) closeAll() {

@@ -22,8 +22,10 @@ var ErrDetached = errors.New("the page has gone")
 // ErrLost is the result of calls to a browser that has gone.
 var ErrLost = errors.New("the browser has gone")
 
-// forgottenCallLimit ends a call that nobody waits for and that Chromium never answers.
-const forgottenCallLimit = 30 * time.Second
+// callLimit ends a call of Send or Do that Chromium never answers.
+const callLimit = 30 * time.Second
+
+var errSilent = fmt.Errorf("the browser did not answer within %v", callLimit)
 
 // Handler receives a session's events, one at a time and in order. No reply is read until it returns,
 // so it may start calls but not wait for them.
@@ -100,7 +102,7 @@ func (s *Session) Start(request proto.Request) *Call { return s.start(s.life, re
 // Send is Start for requests whose replies do not matter.
 func (s *Session) Send(requests ...proto.Request) {
 	for _, request := range requests {
-		ctx, cancel := context.WithTimeout(s.life, forgottenCallLimit)
+		ctx, cancel := context.WithTimeout(s.life, callLimit)
 		s.start(ctx, request, cancel)
 	}
 }
@@ -135,6 +137,8 @@ func (s *Session) start(ctx context.Context, request proto.Request, finished fun
 
 // Do sends a request and waits for its reply.
 func (s *Session) Do(ctx context.Context, request proto.Request) (gjson.Result, error) {
+	ctx, cancel := context.WithTimeoutCause(ctx, callLimit, errSilent)
+	defer cancel()
 	return s.Start(request).Wait(ctx)
 }
 

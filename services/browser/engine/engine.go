@@ -15,7 +15,7 @@ import (
 	"github.com/pagesift/pagesift/services/browser/devtools"
 )
 
-// Target is a page or service worker that waits for Runtime.runIfWaitingForDebugger.
+// Target is a page, frame or worker that waits for Runtime.runIfWaitingForDebugger.
 type Target struct {
 	ID, SessionID, Type, URL string
 	Context, Opener          string
@@ -87,7 +87,7 @@ func (e *Engine) start(ctx context.Context) (b *Browser, err error) {
 	b.Root = devtools.Open(b.Browser, b.handle).Root
 	b.mu.Unlock()
 	version := b.Root.Start(proto.BrowserGetVersion{})
-	if _, err = b.Root.Do(ctx, AutoAttach("page", "service_worker")); err != nil {
+	if _, err = b.Root.Do(ctx, AutoAttach("page", "service_worker", "shared_worker")); err != nil {
 		_ = b.Close() // the cause is in err
 		return nil, fmt.Errorf("the browser did not start: %w", err)
 	}
@@ -147,7 +147,8 @@ func (b *Browser) NewPage(ctx context.Context, browserContext string) (Target, e
 	b.mu.Lock()
 	b.creating++
 	b.mu.Unlock()
-	reply, err := b.Root.Do(ctx, proto.TargetCreateTarget{URL: "about:blank", BrowserContextID: proto.BrowserBrowserContextID(browserContext)})
+	// If the caller gave up on the reply, nobody would know of the page to close it.
+	reply, err := b.Root.Do(context.WithoutCancel(ctx), proto.TargetCreateTarget{URL: "about:blank", BrowserContextID: proto.BrowserBrowserContextID(browserContext)})
 
 	b.mu.Lock()
 	target, attached := b.parked[reply.Get("targetId").Str]
@@ -201,6 +202,10 @@ func (b *Browser) offer(target Target) {
 	if slices.ContainsFunc(b.candidates(), func(owner Owner) bool { return owner.Claim(target) }) {
 		return
 	}
-	b.Root.Attach(target.SessionID, func(string, gjson.Result) {}).Send(proto.RuntimeRunIfWaitingForDebugger{})
-	b.Root.Send(proto.TargetDetachFromTarget{SessionID: proto.TargetSessionID(target.SessionID)})
+	session := b.Root.Attach(target.SessionID, func(string, gjson.Result) {})
+	go func() {
+		// A worker that is let go of before it has taken this call stays paused.
+		_, _ = session.Do(context.Background(), proto.RuntimeRunIfWaitingForDebugger{})
+		b.Root.Send(proto.TargetDetachFromTarget{SessionID: proto.TargetSessionID(target.SessionID)})
+	}()
 }

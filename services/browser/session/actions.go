@@ -14,6 +14,11 @@ const mostSteps = 100
 func (c *call) perform(action *pb.Action) error {
 	handler := c.besidePage(action)
 	if handler == nil {
+		if c.tab.Arriving() && action.GetNavigateBack() == nil && action.GetWaitFor() == nil {
+			if err := c.sync(); err != nil {
+				return err
+			}
+		}
 		if err := c.tab.Blocked(); err != nil {
 			return err
 		}
@@ -161,6 +166,9 @@ func isView(action *pb.Action) bool {
 	case *pb.Action_Snapshot, *pb.Action_Read, *pb.Action_ConsoleMessages, *pb.Action_NetworkRequests, *pb.Action_TakeScreenshot,
 		*pb.Action_PdfSave, *pb.Action_StorageState, *pb.Action_AwaitChange:
 		return true
+	case *pb.Action_CookieList, *pb.Action_CookieGet, *pb.Action_LocalstorageList, *pb.Action_LocalstorageGet,
+		*pb.Action_SessionstorageList, *pb.Action_SessionstorageGet:
+		return true // their results are not masked, and the other steps' would go out with them
 	}
 	return false
 }

@@ -99,7 +99,11 @@ func (c *call) typeText(args *pb.Type) error {
 	if !entry.Indirect && c.tab.Blocked() == nil {
 		c.noteValue(field, text)
 	}
-	if !args.GetSubmit() || c.tab.Blocked() != nil {
+	if !args.GetSubmit() {
+		return nil
+	}
+	if c.tab.Blocked() != nil {
+		c.note("A dialog opened, so Enter was not pressed.")
 		return nil
 	}
 	return c.pressKey("Enter")

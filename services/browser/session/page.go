@@ -24,7 +24,8 @@ const (
 var (
 	hasScheme = regexp.MustCompile(`(?i)^[a-z][a-z\d+.-]*:(?:\D|\d+[^\d/?#]|$)`)
 	// Development servers seldom speak HTTPS.
-	plainHost = regexp.MustCompile(`(?i)^(?:(?:[\w.-]+\.)?localhost|[\d.]+|\[[\da-f:]+\]|[\w-]+)(?::\d+)?(?:[/?#]|$)|^[\w.-]+:(?:80|\d{4,5})(?:[/?#]|$)`)
+	plainHost  = regexp.MustCompile(`(?i)^(?:(?:[\w.-]+\.)?localhost|[\d.]+|\[[\da-f:]+\]|[\w-]+)(?::\d+)?(?:[/?#]|$)|^[\w.-]+:(?:80|\d{4,5})(?:[/?#]|$)`)
+	securePort = regexp.MustCompile(`^[^/?#]*:8?443(?:[/?#]|$)`)
 )
 
 // CompleteURL adds the scheme that a person would leave out.
@@ -32,7 +33,7 @@ func CompleteURL(url string) string {
 	switch url = strings.TrimSpace(url); {
 	case hasScheme.MatchString(url):
 		return url
-	case plainHost.MatchString(url):
+	case plainHost.MatchString(url) && !securePort.MatchString(url):
 		return "http://" + url
 	}
 	return "https://" + url

@@ -3,7 +3,6 @@ package session
 import (
 	"cmp"
 	"context"
-	"errors"
 	"math"
 	"slices"
 	"strings"
@@ -104,10 +103,13 @@ func (c *call) drag(args *pb.Drag) error {
 
 // dragFrom always lets go of the button, where the drag began if it cannot end where it should.
 func (c *call) dragFrom(from tab.Point, end func() (tab.Point, error)) error {
-	if err := errors.Join(c.tab.MoveTo(c.ctx, from), c.tab.Press(c.ctx, "left")); err != nil {
+	if err := c.tab.MoveTo(c.ctx, from); err != nil {
 		return err
 	}
-	to, err := end()
+	to, err := from, c.tab.Press(c.ctx, "left")
+	if err == nil {
+		to, err = end()
+	}
 	if err != nil {
 		to = from
 	}

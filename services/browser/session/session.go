@@ -64,6 +64,7 @@ func (s *Session) Close() {
 	s.end(ErrClosed)
 	s.turn <- struct{}{}
 	defer func() { <-s.turn }()
+	s.shared.Rules.Remove("") // a worker of a shared profile outlives the session
 	s.dropGroup()
 }
 

@@ -66,9 +66,6 @@ func (d Device) screen(browser *engine.Browser) (requests []proto.Request) {
 	if d.Mobile {
 		requests = append(requests, proto.EmulationSetTouchEmulationEnabled{Enabled: true, MaxTouchPoints: new(5)})
 	}
-	if d.UserAgent != "" {
-		requests = append(requests, proto.EmulationSetUserAgentOverride{UserAgent: d.UserAgent})
-	}
 	return requests
 }
 
@@ -97,7 +94,7 @@ func (t *Tab) EmulateMedia(ctx context.Context, features map[string]string) erro
 	t.group.mu.Unlock()
 	t.Arm()
 	t.NeedFrame()
-	return t.group.broadcast(ctx, []*Tab{t}, request)
+	return t.group.broadcast(ctx, t, request)
 }
 
 func (t *Tab) mediaRequest() proto.Request {

@@ -54,6 +54,9 @@ func (t *Tab) Evaluate(ctx context.Context, source string, n *dom.Node, format s
 	case errors.Is(err, ErrBusy):
 		t.Interrupt(ctx)
 		return reply, fmt.Errorf("the script did not finish within %v", t.group.settings.NavigationTimeout)
+	case err != nil && ctx.Err() != nil: // a script that nobody waits for must not hold up the next call
+		t.Interrupt(context.WithoutCancel(ctx))
+		return reply, err
 	case isGone(err):
 		return reply, ErrInterrupted
 	case err != nil:
@@ -67,7 +70,7 @@ func (t *Tab) Evaluate(ctx context.Context, source string, n *dom.Node, format s
 // Interrupt ends the script that is running, if the page does not answer because of one.
 func (t *Tab) Interrupt(ctx context.Context) {
 	if _, err := t.wait(ctx, t.main.view.call("viewport"), answerGrace); errors.Is(err, ErrBusy) {
-		t.session.Send(proto.RuntimeTerminateExecution{})
+		t.terminate()
 	}
 }
 

@@ -124,8 +124,8 @@ func (t *Tab) navigated(about gjson.Result) {
 			t.removeFrame(child)
 		}
 	}
-	if address, err := url.Parse(f.url); err == nil && (address.Scheme == "http" || address.Scheme == "https") && len(g.origins) < mostOrigins {
-		g.origins[address.Scheme+"://"+address.Host] = true
+	if origin := originOf(f.url); origin != "" && len(g.origins) < mostOrigins {
+		g.origins[origin] = true
 	}
 	if f != t.main {
 		if parent := t.frames[about.Get("parentId").Str]; parent != nil {
@@ -144,6 +144,8 @@ func (t *Tab) navigated(about gjson.Result) {
 		t.notice("A tab was closed: " + err.Error() + ".")
 		g.Browser.Root.Send(proto.TargetCloseTarget{TargetID: proto.TargetTargetID(t.id)})
 		g.remove(t, "closed")
+	} else if about.Get("mimeType").Str == "application/pdf" {
+		t.notice("The document is a PDF, whose text is not in the snapshot; browser_take_screenshot shows it.")
 	}
 }
 
@@ -171,6 +173,14 @@ func (t *Tab) worldCreated(session *devtools.Session, world gjson.Result) {
 		f.world = world.Get("id").Int()
 		t.group.progress++
 	}
+}
+
+// originOf returns the origin of an HTTP or HTTPS URL, or else "".
+func originOf(rawURL string) string {
+	if address, err := url.Parse(rawURL); err == nil && (address.Scheme == "http" || address.Scheme == "https") {
+		return address.Scheme + "://" + address.Host
+	}
+	return ""
 }
 
 // mostOrigins bounds the origins whose local storage is saved with the storage state.

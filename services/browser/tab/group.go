@@ -16,6 +16,7 @@ import (
 	"github.com/pagesift/pagesift/internal/files"
 	"github.com/pagesift/pagesift/internal/snapshot"
 	"github.com/pagesift/pagesift/services/browser/axtree"
+	"github.com/pagesift/pagesift/services/browser/devtools"
 	"github.com/pagesift/pagesift/services/browser/engine"
 	"github.com/pagesift/pagesift/services/browser/fault"
 	"github.com/pagesift/pagesift/services/browser/history"
@@ -61,6 +62,7 @@ type Group struct {
 	contexts       map[string]string // by the name that the agent gave, "" for the default
 	tabs           []*Tab
 	current        *Tab
+	workers        map[*devtools.Session]string // service and shared workers, with the IDs of their sessions
 	expected       map[string]expectation
 	progress       int // counts what has happened that a sensor may not have seen
 	downloads      map[string]*download
@@ -76,6 +78,7 @@ func NewGroup(browser *engine.Browser, settings *Settings, shared Shared) *Group
 	g := &Group{
 		Shared: shared, Browser: browser, settings: settings, changed: make(chan struct{}), contexts: map[string]string{},
 		expected: map[string]expectation{}, downloads: map[string]*download{}, origins: map[string]bool{},
+		workers: map[*devtools.Session]string{},
 	}
 	g.leave = browser.Join(g)
 	return g
@@ -92,6 +95,13 @@ func (g *Group) Close(ctx context.Context) {
 	var requests []proto.Request
 	for _, t := range g.tabs {
 		requests = append(requests, proto.TargetCloseTarget{TargetID: proto.TargetTargetID(t.id)})
+	}
+	for worker, id := range g.workers {
+		if g.Browser.Borrowed {
+			requests = append(requests, proto.TargetDetachFromTarget{SessionID: proto.TargetSessionID(id)})
+		} else if g.offline { // it may serve other sessions, and stays attached so that the allowed origins hold
+			worker.Send(networkState(false))
+		}
 	}
 	for _, id := range g.contexts {
 		if id != "" {
@@ -117,7 +127,8 @@ func (g *Group) Context(ctx context.Context, name string) (string, error) {
 		return id, nil
 	}
 	if name != "" || !g.settings.ShareProfile {
-		reply, err := g.Browser.Root.Do(ctx, proto.TargetCreateBrowserContext{DisposeOnDetach: true})
+		// If the caller gave up on the reply, nobody would know of the context to close it.
+		reply, err := g.Browser.Root.Do(context.WithoutCancel(ctx), proto.TargetCreateBrowserContext{DisposeOnDetach: true})
 		if err != nil {
 			return "", err
 		}
@@ -156,7 +167,7 @@ func (g *Group) Open(ctx context.Context, contextName string) (*Tab, error) {
 	}
 	g.mu.Lock()
 	t := g.add(target, nil)
-	t.announced, t.contextName, g.current = true, contextName, t
+	t.announced, g.current = true, t
 	g.mu.Unlock()
 	_, err = t.ready.Wait(ctx)
 	return t, err
@@ -167,8 +178,13 @@ func (g *Group) Claim(target engine.Target) bool {
 	g.mu.Lock()
 	defer g.mu.Unlock()
 	opener := g.tabOf(target.Opener)
-	_, expected := g.expected[expectPopup]
-	ours := opener != nil || (target.Type == "page" && target.Opener == "" && expected && g.settings.ShareProfile)
+	ours := opener != nil
+	if g.settings.ShareProfile && target.Type != "page" {
+		ours = g.usesWorker(target)
+	} else if g.settings.ShareProfile && target.Opener == "" {
+		// A link that is opened in the background names no opener.
+		ours = time.Now().Before(g.expected[expectPopup].until) && g.current != nil && g.current.browserContext == target.Context
+	}
 	for _, id := range g.contexts {
 		ours = ours || (id != "" && id == target.Context)
 	}

@@ -65,13 +65,16 @@ func (t *Tab) PressKey(ctx context.Context, c Chord) error {
 
 // Entry is how Type went.
 type Entry struct {
-	// Indirect is true of a field that only takes input for an editor, and so does not hold what was typed.
+	// Indirect means that the field's value tells nothing of how it went, as when it only takes input for an editor.
 	Indirect bool
 }
 
 // Type replaces what a field holds.
 func (t *Tab) Type(ctx context.Context, n *dom.Node, attempt Attempt, text string, keyByKey bool) (Entry, error) {
 	v, field, err := t.onElement(ctx, n, attempt, false, "focusField", text)
+	if errors.Is(err, ErrInterrupted) && n.Tag == "input" && formats[strings.ToLower(n.Attr("type"))] != "" {
+		return Entry{Indirect: true}, nil // as in SelectOptions, that one call sets the value
+	}
 	if err != nil {
 		return Entry{}, err
 	}
@@ -126,6 +129,9 @@ func (t *Tab) typeKeys(ctx context.Context, text string) error {
 // SelectOptions chooses options of a select element by label or value.
 func (t *Tab) SelectOptions(ctx context.Context, n *dom.Node, attempt Attempt, values []string) error {
 	_, _, err := t.onElement(ctx, n, attempt, false, "selectOptions", append([]string{}, values...))
+	if errors.Is(err, ErrInterrupted) { // by the page's handler of the change, so another attempt would choose twice
+		return nil
+	}
 	return err
 }
 

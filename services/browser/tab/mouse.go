@@ -163,7 +163,7 @@ func (t *Tab) ClickOn(ctx context.Context, n *dom.Node, attempt Attempt, click C
 		}
 	}
 	if target.frame == t.main { // there is no other frame that it could have gone to, so a second press might repeat it
-		return errors.New("the page did not take the click")
+		return errors.New("the page did not take the click; if a request has opened the browser's own login prompt, navigating closes it")
 	}
 	return ErrMissed
 }

@@ -15,17 +15,20 @@ import (
 )
 
 var networkErrors = map[string]string{
-	"net::ERR_CONNECTION_REFUSED":    "nothing is listening there",
-	"net::ERR_NAME_NOT_RESOLVED":     "the host name is not known",
-	"net::ERR_INTERNET_DISCONNECTED": "the browser is offline",
-	"net::ERR_BLOCKED_BY_CLIENT":     "the allowed or blocked origins, or a route, forbid it",
-	"net::ERR_UNSAFE_PORT":           "browsers refuse that port",
-	"net::ERR_SSL_PROTOCOL_ERROR":    "the server does not speak HTTPS",
+	"net::ERR_CONNECTION_REFUSED":       "nothing is listening there",
+	"net::ERR_NAME_NOT_RESOLVED":        "the host name is not known",
+	"net::ERR_INTERNET_DISCONNECTED":    "the browser is offline",
+	"net::ERR_BLOCKED_BY_CLIENT":        "the allowed or blocked origins, or a route, forbid it",
+	"net::ERR_UNSAFE_PORT":              "browsers refuse that port",
+	"net::ERR_SSL_PROTOCOL_ERROR":       "the server does not speak HTTPS",
+	"net::ERR_PROXY_CONNECTION_FAILED":  "the proxy cannot be reached",
+	"net::ERR_INVALID_AUTH_CREDENTIALS": "it asks for a login, which goes in the URL as user:password@host",
 }
 
 // Navigate loads a URL, and returns once the response has come or a dialog has opened.
 func (t *Tab) Navigate(ctx context.Context, url string) error {
 	g := t.group
+	g.Masker.AddURL(url)
 	if err := g.settings.CheckURL(url); err != nil {
 		return fault.Denied("%w", err)
 	}
@@ -65,6 +68,8 @@ func (t *Tab) Navigate(ctx context.Context, url string) error {
 			g.expect(expectDownload, "a download", briefly)
 		}
 	case failure != "" && failure != "net::ERR_HTTP_RESPONSE_CODE_FAILURE":
+		// The error page is on its way. Left before it has come, a login prompt would open over the next page and block it.
+		_ = g.await(ctx, time.Now().Add(answerGrace), nil, func() bool { return !t.navigating && !t.parsing })
 		if meaning := networkErrors[failure]; meaning != "" {
 			failure = fmt.Sprintf("%s (%s)", meaning, failure)
 		} else if strings.HasPrefix(failure, "net::ERR_CERT") {
@@ -77,9 +82,14 @@ func (t *Tab) Navigate(ctx context.Context, url string) error {
 
 // unblock ends a script that keeps the page from answering, which would keep it from being left too.
 func (t *Tab) unblock() {
-	if v := t.main.view; v != nil && v.late {
-		t.session.Send(proto.RuntimeTerminateExecution{})
+	if v := t.main.view; v != nil && v.late && len(v.patches) > 0 && !v.patches[len(v.patches)-1].Finished() {
+		t.terminate()
 	}
+}
+
+// terminate ends the running script. If there is none the browser ends the next, which must not be a new sensor.
+func (t *Tab) terminate() {
+	t.session.Send(proto.RuntimeTerminateExecution{}, proto.RuntimeEvaluate{Expression: "0", Silent: true})
 }
 
 // Back goes to the previous entry of the tab's history.

@@ -67,6 +67,9 @@ func (g *Group) watchNetwork(session *devtools.Session) {
 	session.Send(devtools.Request{Method: "Network.enable", Params: map[string]any{
 		"maxTotalBufferSize": mostBodyBytes, "maxResourceBufferSize": longestBody, "maxPostDataSize": 1,
 	}})
+	if agent := g.settings.Device.UserAgent; agent != "" {
+		session.Send(proto.NetworkSetUserAgentOverride{UserAgent: agent})
+	}
 	if g.Rules.Active() {
 		session.Send(g.Rules.Requests()...)
 	}
@@ -84,23 +87,30 @@ func (g *Group) SetOffline(ctx context.Context, offline bool) error {
 	g.mu.Lock()
 	g.offline = offline
 	g.mu.Unlock()
-	return g.broadcast(ctx, g.Tabs(), networkState(offline))
+	return g.broadcast(ctx, nil, networkState(offline))
 }
 
 // ApplyRules makes every tab follow the session's routes as they now are.
 func (g *Group) ApplyRules(ctx context.Context) error {
-	return g.broadcast(ctx, g.Tabs(), g.Rules.Requests()...)
+	return g.broadcast(ctx, nil, g.Rules.Requests()...)
 }
 
-// broadcast sends requests to each of the tabs' sessions. A page that is busy gets them when it is free.
-func (g *Group) broadcast(ctx context.Context, tabs []*Tab, requests ...proto.Request) error {
+// broadcast sends requests to a tab's sessions, or without one to all of the group's. A page that is busy gets them when it is free.
+func (g *Group) broadcast(ctx context.Context, only *Tab, requests ...proto.Request) error {
+	var sessions []*devtools.Session
 	var calls []*devtools.Call
 	g.mu.Lock()
-	for _, t := range tabs {
-		for _, session := range t.sessions {
-			for _, request := range requests {
-				calls = append(calls, session.Start(request))
-			}
+	if only == nil {
+		sessions = slices.Collect(maps.Keys(g.workers))
+	}
+	for _, t := range g.tabs {
+		if only == nil || only == t {
+			sessions = append(sessions, t.sessions...)
+		}
+	}
+	for _, session := range sessions {
+		for _, request := range requests {
+			calls = append(calls, session.Start(request))
 		}
 	}
 	g.mu.Unlock()
@@ -198,6 +208,7 @@ func (t *Tab) requested(session *devtools.Session, params gjson.Result) {
 	if strings.HasPrefix(url, "data:") || kind == "preflight" || (kind == "other" && strings.HasSuffix(url, "/favicon.ico")) {
 		return
 	}
+	g.Masker.AddURL(url)
 	r := &Request{
 		Index: g.Journal.nextRequest(), Method: clean(about.Get("method").Str, 20), URL: clean(url, longestURL), Type: clean(kind, 20),
 		RequestHeaders: g.headers(about), ResponseHeaders: map[string]string{}, HasBody: about.Get("hasPostData").Bool(),

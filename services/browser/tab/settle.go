@@ -89,6 +89,13 @@ func (t *Tab) NeedFrame() { t.action.frame = true }
 
 func (t *Tab) interrupted() bool { return t.dialog != nil || t.closed || t.navigating }
 
+// Arriving reports whether a new document is on its way, so that what is done now would be lost with the old one.
+func (t *Tab) Arriving() bool {
+	t.group.mu.Lock()
+	defer t.group.mu.Unlock()
+	return t.navigating
+}
+
 // wait returns a call's reply, unless the page cannot give one.
 func (t *Tab) wait(ctx context.Context, call *devtools.Call, limit time.Duration) (gjson.Result, error) {
 	deadline := time.Now().Add(limit)

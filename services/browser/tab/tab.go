@@ -20,17 +20,18 @@ const blankURL = "about:blank"
 
 // Tab is one page and its frames.
 type Tab struct {
-	group       *Group
-	id          string
-	session     *devtools.Session
-	ready       *devtools.Call
-	opener      *Tab
-	contextName string
+	group   *Group
+	id      string
+	session *devtools.Session
+	ready   *devtools.Call
+	opener  *Tab
+	// contextName is what the agent calls the browserContext.
+	contextName, browserContext string
 
 	// Events change these, under the group's mu.
 	frames      map[string]*frame
 	main        *frame
-	sessions    []*devtools.Session // the tab's own, its cross-site frames' and its workers'
+	sessions    []*devtools.Session // the tab's own and its cross-site frames'
 	url         string
 	loadError   string
 	status      int32
@@ -59,9 +60,11 @@ type Tab struct {
 
 // add sets up a paused page and lets it run.
 func (g *Group) add(target engine.Target, opener *Tab) *Tab {
-	t := &Tab{group: g, id: target.ID, opener: opener, url: blankURL, device: g.settings.Device, media: map[string]string{}}
-	if opener != nil {
-		t.contextName = opener.contextName
+	t := &Tab{group: g, id: target.ID, opener: opener, browserContext: target.Context, url: blankURL, device: g.settings.Device, media: map[string]string{}}
+	for name, id := range g.contexts {
+		if id == target.Context {
+			t.contextName = name
+		}
 	}
 	t.session = t.attach(g.Browser.Root, target)
 	t.main = &frame{id: target.ID, session: t.session}
@@ -96,6 +99,9 @@ func (t *Tab) prepare(session *devtools.Session) *devtools.Call {
 		proto.EmulationSetFocusEmulationEnabled{Enabled: true},
 		engine.AutoAttach("iframe", "worker"),
 	)
+	if !t.group.Browser.Headless() { // the print dialog would stop the page, and no tool can answer it
+		session.Send(proto.PageAddScriptToEvaluateOnNewDocument{Source: "window.print = () => {}", RunImmediately: true})
+	}
 	for _, script := range settings.InitScripts {
 		session.Send(proto.PageAddScriptToEvaluateOnNewDocument{Source: script})
 	}
@@ -107,27 +113,6 @@ func (t *Tab) prepare(session *devtools.Session) *devtools.Call {
 	}
 	t.group.watchNetwork(session)
 	return session.Start(proto.RuntimeRunIfWaitingForDebugger{})
-}
-
-// attachWorker follows a worker's console and requests. A service worker has no tab of its own.
-func (g *Group) attachWorker(parent *devtools.Session, target engine.Target, t *Tab) {
-	var session *devtools.Session
-	session = parent.Attach(target.SessionID, func(method string, params gjson.Result) {
-		g.mu.Lock()
-		defer g.mu.Unlock()
-		owner := t
-		if owner == nil {
-			owner = g.current
-		}
-		if method == "Fetch.requestPaused" {
-			g.Rules.Handle(session, params)
-		} else if owner != nil && !owner.handleConsole(method, params) {
-			owner.handleNetwork(session, method, params)
-		}
-	})
-	session.Send(proto.RuntimeEnable{})
-	g.watchNetwork(session)
-	session.Send(proto.RuntimeRunIfWaitingForDebugger{})
 }
 
 func (t *Tab) handle(session *devtools.Session, method string, params gjson.Result) {
@@ -181,7 +166,7 @@ func (t *Tab) detached(session *devtools.Session, how string) {
 	t.sessions = slices.DeleteFunc(t.sessions, func(other *devtools.Session) bool { return other == session })
 	for _, f := range t.frames {
 		if f.session == session {
-			f.moveTo(nil)
+			f.moveTo(session) // it has no worlds now, and calls to it fail
 		}
 	}
 	if session == t.session {

@@ -137,6 +137,9 @@ func (t *Tab) projection(ctx context.Context, v *view) (func(Point) Point, error
 	if v.frame == t.main {
 		return func(p Point) Point { return p }, nil
 	}
+	if v.parent == nil || v.parent.view == nil || v.parent.view.session == nil { // the frame is being moved or removed
+		return nil, ErrBehind
+	}
 	outer := v.parent.view
 	size := v.call("viewport")
 	model, err := t.wait(ctx, outer.session.Start(proto.DOMGetBoxModel{BackendNodeID: v.ownerID}), settleLimit)
@@ -150,7 +153,7 @@ func (t *Tab) projection(ctx context.Context, v *view) (func(Point) Point, error
 		return nil, err
 	}
 	// The quad is given in the viewport of the outermost frame in the owner's process.
-	for outer.parent != nil && outer.parent.view.session == outer.session {
+	for outer.parent != nil && outer.parent.view != nil && outer.parent.view.session == outer.session {
 		outer = outer.parent.view
 	}
 	onward, err := t.projection(ctx, outer)
