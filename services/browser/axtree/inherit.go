@@ -69,6 +69,8 @@ func (t *Tree) match(before, after []*shape) (matched bool) {
 		now := old.partner
 		switch {
 		case now == nil || old.survives:
+		case old.recycled && old.node == now.node && !slices.Equal(readItem(old.node, true).values, readItem(now.node, false).values):
+			// Twins that only their fields tell apart have changed places.
 		case old.hash == now.hash:
 			t.passAll(old, now)
 			matched = true

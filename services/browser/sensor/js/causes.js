@@ -23,10 +23,12 @@ let pending = create(null);
 let rounds = create(null);
 
 function callSite() {
-  const limit = get(Error, 'stackTraceLimit');
+  const limit = get(Error, 'stackTraceLimit'), formatter = get(Error, 'prepareStackTrace');
+  if (formatter) set(Error, 'prepareStackTrace', undefined);
   set(Error, 'stackTraceLimit', CALL_SITE_FRAMES);
   const { stack } = new Error();
   set(Error, 'stackTraceLimit', limit);
+  if (formatter) set(Error, 'prepareStackTrace', formatter);
   // The awaiting callers of a poll that calls itself grow by one each round.
   return replace(/((?:\n +at async .*){2})[^]*/, `${stack}`, '$1');
 }
