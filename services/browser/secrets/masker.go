@@ -195,7 +195,7 @@ func forms(value string) []string {
 		value, query, form, component, strings.ReplaceAll(component, "'", "%27"), url.PathEscape(value),
 		markup, strings.ReplaceAll(markup, `"`, "&quot;"), inJSON(value), inJSON(inJSON(value)), inJSON(markup),
 		url.QueryEscape(component), url.UserPassword("", value).String()[1:],
-		asciiJSON(value), strings.ReplaceAll(asciiJSON(value), "/", `\/`),
+		asciiJSON(value), inJSON(asciiJSON(value)), strings.ReplaceAll(asciiJSON(value), "/", `\/`),
 	}
 	if decoded, err := url.PathUnescape(value); err == nil && len(decoded) >= shortest {
 		all = append(all, decoded)
