@@ -205,7 +205,8 @@ func failureOf(params gjson.Result) string {
 func (t *Tab) requested(session *devtools.Session, params gjson.Result) {
 	g, about := t.group, params.Get("request")
 	url, kind := about.Get("url").Str, strings.ToLower(params.Get("type").Str)
-	if strings.HasPrefix(url, "data:") || kind == "preflight" || (kind == "other" && strings.HasSuffix(url, "/favicon.ico")) {
+	browsersOwn := kind != "document" && strings.HasPrefix(url, "chrome") // the PDF viewer alone has hundreds
+	if browsersOwn || strings.HasPrefix(url, "data:") || kind == "preflight" || (kind == "other" && strings.HasSuffix(url, "/favicon.ico")) {
 		return
 	}
 	g.Masker.AddURL(url)
