@@ -100,7 +100,10 @@ export function readStyle(record) {
   if (!record.parent?.unrendered) {
     const style = getComputedStyle(record.node);
     display = record.tag === 'area' && record.parent?.tag === 'map' ? 'inline' : style.display || 'none';
-    if (display !== 'none' && isFadedOut(record, style)) display = 'none';
+    if (display !== 'none' && isFadedOut(record, style)) {
+      display = 'none';
+      record.bits |= WATCHED;
+    }
     if (display === 'none') {
       flags = HIDDEN;
     } else {
@@ -110,7 +113,9 @@ export function readStyle(record) {
       if (display !== 'inline' && display !== 'contents') {
         flags |= /^(inline|ruby|math$)/.test(display) ? INLINE_BOX : BLOCK;
         const { overflow } = style;
-        if (style.contentVisibility === 'hidden' || (!overflow.endsWith('visible') && style.maxHeight === '0px')) flags |= COLLAPSED;
+        const clipped = !overflow.endsWith('visible') && style.maxHeight === '0px';
+        if (clipped) record.bits |= WATCHED;
+        if (clipped || style.contentVisibility === 'hidden') flags |= COLLAPSED;
         record.overflows = /auto|scroll/.test(overflow);
       }
       if (record.tag === 'dialog' && record.node.matches(':modal')) flags |= MODAL;

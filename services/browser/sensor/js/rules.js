@@ -22,8 +22,10 @@ const FEATURE = /[#.[](?:\\[\da-f]{1,6} ?|\\.|[\w\u0080-\uffff-])+/gis;
 
 const FACT_PROPERTIES = new Set([
   'display', 'visibility', 'content-visibility', 'content', 'cursor', 'text-transform', 'overflow-x', 'overflow-y',
-  'float', 'position', 'all', 'max-height', 'opacity', 'pointer-events',
+  'float', 'position', 'all',
 ]);
+// These hide only at zero. Too many rules could undo that, so an element that they hide is watched instead.
+const HIDING_PROPERTIES = new Set(['opacity', 'max-height']);
 
 /** @type {Map<string, number>} The bits above by subject: "#id", ".class", "[attribute", "tag", "*", ":host" or "::slotted". */
 export const subjects = new Map([['[popover', WATCHED], ['dialog', WATCHED]]);
@@ -160,7 +162,7 @@ function indexDeclarations(rule, selector, contextual) {
   let bears = false, bits = contextual ? WATCHED : 0;
   for (let i = 0, count = style.length; i < count; i++) {
     const property = style[i];
-    if (!FACT_PROPERTIES.has(property)) continue;
+    if (!FACT_PROPERTIES.has(property) && !(HIDING_PROPERTIES.has(property) && parseFloat(style.getPropertyValue(property)) === 0)) continue;
     const value = style.getPropertyValue(property);
     bears = true;
     // A longhand is empty when its shorthand holds a variable.
