@@ -131,19 +131,17 @@ func (r *Rules) List() (lines []string) {
 
 func (r *route) mocks() bool { return r.Status != 0 || r.Body != nil || r.BodyFile != "" }
 
-// Active reports whether requests have to be paused at all.
-func (r *Rules) Active() bool {
+// Requests makes a session pause the requests that the rules are about. A cached response would pass unseen.
+// A script's requests are paused in any case: only then can a login prompt be refused, which no tool could
+// answer and which would keep the tab from taking input.
+func (r *Rules) Requests() []proto.Request {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	return len(r.routes) > 0 || r.origins.restricts()
-}
-
-// Requests makes a session pause its requests, or stop doing so. A cached response would pass unseen.
-func (r *Rules) Requests() []proto.Request {
-	if r.Active() {
-		return []proto.Request{proto.FetchEnable{}, proto.NetworkSetCacheDisabled{CacheDisabled: true}}
+	enable, all := proto.FetchEnable{HandleAuthRequests: true}, len(r.routes) > 0 || r.origins.restricts()
+	if !all {
+		enable.Patterns = []*proto.FetchRequestPattern{{ResourceType: proto.NetworkResourceTypeXHR}, {ResourceType: proto.NetworkResourceTypeFetch}}
 	}
-	return []proto.Request{proto.FetchDisable{}, proto.NetworkSetCacheDisabled{}}
+	return []proto.Request{enable, proto.NetworkSetCacheDisabled{CacheDisabled: all}}
 }
 
 func (r *Rules) match(url, kind string) *route {
@@ -159,9 +157,14 @@ func (r *Rules) match(url, kind string) *route {
 	return nil
 }
 
-// Handle answers a Fetch.requestPaused event, without waiting for the browser.
+// Handle answers a Fetch.requestPaused or Fetch.authRequired event, without waiting for the browser.
 func (r *Rules) Handle(session *devtools.Session, paused gjson.Result) {
 	id, url := proto.FetchRequestID(paused.Get("requestId").Str), paused.Get("request.url").Str
+	if paused.Get("authChallenge").Exists() {
+		refusal := &proto.FetchAuthChallengeResponse{Response: proto.FetchAuthChallengeResponseResponseCancelAuth}
+		session.Send(proto.FetchContinueWithAuth{RequestID: id, AuthChallengeResponse: refusal})
+		return
+	}
 	route := r.match(url, paused.Get("resourceType").Str)
 	answered := paused.Get("responseStatusCode")
 	switch {

@@ -70,9 +70,7 @@ func (g *Group) watchNetwork(session *devtools.Session) {
 	if agent := g.settings.Device.UserAgent; agent != "" {
 		session.Send(proto.NetworkSetUserAgentOverride{UserAgent: agent})
 	}
-	if g.Rules.Active() {
-		session.Send(g.Rules.Requests()...)
-	}
+	session.Send(g.Rules.Requests()...)
 	if g.offline {
 		session.Send(networkState(true))
 	}

@@ -121,7 +121,7 @@ func (t *Tab) handle(session *devtools.Session, method string, params gjson.Resu
 		return
 	}
 	switch method {
-	case "Fetch.requestPaused":
+	case "Fetch.requestPaused", "Fetch.authRequired":
 		g.Rules.Handle(session, params)
 		return
 	case "Target.attachedToTarget":

@@ -22,7 +22,7 @@ func (g *Group) attachWorker(parent *devtools.Session, target engine.Target, t *
 			owner = g.current
 		}
 		switch {
-		case method == "Fetch.requestPaused":
+		case method == "Fetch.requestPaused" || method == "Fetch.authRequired":
 			g.Rules.Handle(session, params)
 		case method == "Target.attachedToTarget":
 			g.attachWorker(session, engine.TargetOf(params), t)
