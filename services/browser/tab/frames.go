@@ -21,6 +21,8 @@ type frame struct {
 	url       string
 	loader    string // also the ID of its document's request
 	documents int    // counts navigations, since a world can outlive its first document
+	// awaitsWorld is true of a child frame whose new document has no sensor yet, and so cannot be asked.
+	awaitsWorld bool
 
 	// view is touched only by the session's goroutine.
 	view *view
@@ -118,7 +120,9 @@ func (t *Tab) navigated(about gjson.Result) {
 	f.url, f.loader = about.Get("url").Str, about.Get("loaderId").Str
 	f.documents++
 	g.progress++
-	g.fulfil(expectFrame + f.id)
+	if f.awaitsWorld = f != t.main && f.world == 0; !f.awaitsWorld {
+		g.fulfil(expectFrame + f.id)
+	}
 	for _, child := range t.frames {
 		if child.parent == f {
 			t.removeFrame(child)
@@ -172,6 +176,10 @@ func (t *Tab) worldCreated(session *devtools.Session, world gjson.Result) {
 	} else if world.Get("name").Str == sensor.World {
 		f.world = world.Get("id").Int()
 		t.group.progress++
+		if f.awaitsWorld {
+			f.awaitsWorld = false
+			t.group.fulfil(expectFrame + f.id)
+		}
 	}
 }
 
