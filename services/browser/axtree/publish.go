@@ -75,10 +75,34 @@ func (p publisher) slotFor(d *draft) *slot {
 	}
 	s.inherited = s.inherited && p.aside
 	if s.ref == "" {
-		s.ref = p.refs.next()
+		if former := formerSlot(d); former != nil && !p.aside {
+			*s, *former = *former, slot{}
+		} else {
+			s.ref = p.refs.next()
+		}
 		p.byRef[s.ref] = d.source
 	}
 	return s
+}
+
+// formerSlot finds the ref of text that has gained or lost a block beside it. Alone it has its wrapper's ref,
+// and otherwise its own.
+func formerSlot(d *draft) *slot {
+	if d.role != roleText || d.slot != (slotKey{}) {
+		return nil
+	}
+	others := d.source.Children
+	if d.source.IsText() {
+		others = []*dom.Node{d.source.Parent}
+	}
+	for _, other := range others {
+		if m := peekMemo(other); m != nil && other.IsText() != d.source.IsText() && m.own.last != nil {
+			if was := m.own.last.Element; was.Role == roleText && was.Text == d.text {
+				return &m.own
+			}
+		}
+	}
+	return nil
 }
 
 // reuse returns last if it has just this element and these children, and otherwise a new Node.
