@@ -1,6 +1,6 @@
 version: "2"
 run:
-  build-tags: [ci]
+  build-tags: [ci, conformance]
   tests: true
 linters:
   default: standard
