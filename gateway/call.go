@@ -103,18 +103,11 @@ func (c *call) act(ctx context.Context, action *pb.Action) (*pb.ActResponse, err
 		}
 	}
 	c.dropPages()
-	if !navigates(action) || c.preface != "" {
+	if !action.OpensPage() || c.preface != "" {
 		return nil, errPagesLost
 	}
 	c.preface = "The earlier pages were lost, with their logins and refs; this is a new browser session."
 	return c.act(ctx, action)
-}
-
-func navigates(action *pb.Action) bool {
-	if steps := action.GetBatch().GetSteps(); len(steps) > 0 {
-		action = steps[0]
-	}
-	return action.GetNavigate() != nil || action.GetTabs().GetAction() == "new"
 }
 
 // report replies with the changes up to an action's snapshot, or up to a later one that matches `until`.

@@ -96,7 +96,7 @@ type call struct {
 // Act does an action, waits for what it set going, and takes a snapshot.
 func (s *Session) Act(ctx context.Context, action *pb.Action) (Result, error) {
 	var result Result
-	err := s.inTurn(ctx, opensPage(action), func(c *call) error {
+	err := s.inTurn(ctx, action.OpensPage(), func(c *call) error {
 		if err := c.perform(action); err != nil {
 			return err
 		}
@@ -135,13 +135,6 @@ func (s *Session) inTurn(ctx context.Context, opensPage bool, work func(*call) e
 		return fmt.Errorf("%w; its tabs are lost, and browser_navigate starts it again", s.group.Lost())
 	}
 	return err
-}
-
-func opensPage(action *pb.Action) bool {
-	if steps := action.GetBatch().GetSteps(); len(steps) > 0 {
-		action = steps[0]
-	}
-	return action.GetNavigate() != nil || action.GetTabs().GetAction() == "new"
 }
 
 func (c *call) start() (err error) {

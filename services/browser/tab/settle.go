@@ -58,9 +58,7 @@ func (t *Tab) begin() {
 // Arm starts an action that is not aimed at an element.
 func (t *Tab) Arm() {
 	// Input travels apart from calls, so it must not be sent before the sensors are ready for it.
-	ctx, cancel := context.WithTimeout(context.Background(), answerGrace)
-	defer cancel()
-	t.awaitAll(ctx, t.arm(nil, false))
+	t.awaitAll(context.Background(), t.arm(nil, false))
 }
 
 // arm starts an action in every frame but the target's, which does so itself.

@@ -57,7 +57,7 @@ function announce(field) {
  * @param {Mirrored} record
  * @param {boolean} centre
  * @param {string} text
- * @returns {Problem | {scrolled: boolean, indirect?: boolean, entry: string, empty: boolean}}
+ * @returns {Problem | {scrolled: boolean, indirect?: boolean, entry: string}}
  */
 export function focusField(record, centre, text) {
   const place = reach(record, centre);
@@ -68,7 +68,7 @@ export function focusField(record, centre, text) {
   if (!focused || !(isInside(focused, field) || isInside(field, focused))) return { problem: 'unfocusable' };
   if (!(field instanceof HTMLInputElement)) {
     const empty = field instanceof HTMLTextAreaElement && !field.value && !place.indirect;
-    return { ...place, entry: empty ? 'insert' : 'editor', empty };
+    return { ...place, entry: empty ? 'insert' : 'editor' };
   }
   if (PICKERS.has(field.type)) {
     const { type, value: former } = field, value = text.trim();
@@ -79,12 +79,12 @@ export function focusField(record, centre, text) {
       return { problem: 'format', detail: type };
     }
     announce(field);
-    return { ...place, entry: 'set', empty: false };
+    return { ...place, entry: 'set' };
   }
   field.select();
   const keyDriven = field.maxLength === 1 || [field, field.parentElement].some((element) =>
     element && element !== document.body && (keyListeners.has(element) || matches(element, '[onkeydown], [onkeypress], [onkeyup]')));
-  return { ...place, entry: keyDriven ? 'keys' : 'insert', empty: !field.value };
+  return { ...place, entry: keyDriven ? 'keys' : 'insert' };
 }
 
 /**
