@@ -47,6 +47,8 @@ type Action struct {
 	//	*Action_EmulateMedia
 	//	*Action_Batch
 	//	*Action_AwaitChange
+	//	*Action_Reload
+	//	*Action_NavigateForward
 	//	*Action_Snapshot
 	//	*Action_Read
 	//	*Action_ConsoleMessages
@@ -298,6 +300,24 @@ func (x *Action) GetAwaitChange() *AwaitChange {
 	if x != nil {
 		if x, ok := x.Kind.(*Action_AwaitChange); ok {
 			return x.AwaitChange
+		}
+	}
+	return nil
+}
+
+func (x *Action) GetReload() *Empty {
+	if x != nil {
+		if x, ok := x.Kind.(*Action_Reload); ok {
+			return x.Reload
+		}
+	}
+	return nil
+}
+
+func (x *Action) GetNavigateForward() *Empty {
+	if x != nil {
+		if x, ok := x.Kind.(*Action_NavigateForward); ok {
+			return x.NavigateForward
 		}
 	}
 	return nil
@@ -693,6 +713,14 @@ type Action_AwaitChange struct {
 	AwaitChange *AwaitChange `protobuf:"bytes,20,opt,name=await_change,json=awaitChange,proto3,oneof"`
 }
 
+type Action_Reload struct {
+	Reload *Empty `protobuf:"bytes,21,opt,name=reload,proto3,oneof"`
+}
+
+type Action_NavigateForward struct {
+	NavigateForward *Empty `protobuf:"bytes,22,opt,name=navigate_forward,json=navigateForward,proto3,oneof"`
+}
+
 type Action_Snapshot struct {
 	Snapshot *Snapshot `protobuf:"bytes,30,opt,name=snapshot,proto3,oneof"`
 }
@@ -868,6 +896,10 @@ func (*Action_EmulateMedia) isAction_Kind() {}
 func (*Action_Batch) isAction_Kind() {}
 
 func (*Action_AwaitChange) isAction_Kind() {}
+
+func (*Action_Reload) isAction_Kind() {}
+
+func (*Action_NavigateForward) isAction_Kind() {}
 
 func (*Action_Snapshot) isAction_Kind() {}
 
@@ -2119,11 +2151,13 @@ func (x *Batch) GetSteps() []*Action {
 	return nil
 }
 
-// Waits until the page differs from the session's newest snapshot, an event happens, or the time is up.
+// Waits until the page differs from a snapshot, an event happens, or the time is up.
 // The new snapshot keeps that one's result and notes.
 type AwaitChange struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
-	TimeoutMs     int32                  `protobuf:"varint,1,opt,name=timeout_ms,json=timeoutMs,proto3" json:"timeout_ms,omitempty"`
+	state     protoimpl.MessageState `protogen:"open.v1"`
+	TimeoutMs int32                  `protobuf:"varint,1,opt,name=timeout_ms,json=timeoutMs,proto3" json:"timeout_ms,omitempty"`
+	// The snapshot to continue. 0 means the newest.
+	Snapshot      uint64 `protobuf:"varint,2,opt,name=snapshot,proto3" json:"snapshot,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -2161,6 +2195,13 @@ func (*AwaitChange) Descriptor() ([]byte, []int) {
 func (x *AwaitChange) GetTimeoutMs() int32 {
 	if x != nil {
 		return x.TimeoutMs
+	}
+	return 0
+}
+
+func (x *AwaitChange) GetSnapshot() uint64 {
+	if x != nil {
+		return x.Snapshot
 	}
 	return 0
 }
@@ -3289,7 +3330,7 @@ var File_pagesift_v1_action_proto protoreflect.FileDescriptor
 
 const file_pagesift_v1_action_proto_rawDesc = "" +
 	"\n" +
-	"\x18pagesift/v1/action.proto\x12\vpagesift.v1\"\xae\x19\n" +
+	"\x18pagesift/v1/action.proto\x12\vpagesift.v1\"\x9d\x1a\n" +
 	"\x06Action\x123\n" +
 	"\bnavigate\x18\x01 \x01(\v2\x15.pagesift.v1.NavigateH\x00R\bnavigate\x129\n" +
 	"\rnavigate_back\x18\x02 \x01(\v2\x12.pagesift.v1.EmptyH\x00R\fnavigateBack\x12*\n" +
@@ -3312,7 +3353,9 @@ const file_pagesift_v1_action_proto_rawDesc = "" +
 	"\x06resize\x18\x11 \x01(\v2\x13.pagesift.v1.ResizeH\x00R\x06resize\x12@\n" +
 	"\remulate_media\x18\x12 \x01(\v2\x19.pagesift.v1.EmulateMediaH\x00R\femulateMedia\x12*\n" +
 	"\x05batch\x18\x13 \x01(\v2\x12.pagesift.v1.BatchH\x00R\x05batch\x12=\n" +
-	"\fawait_change\x18\x14 \x01(\v2\x18.pagesift.v1.AwaitChangeH\x00R\vawaitChange\x123\n" +
+	"\fawait_change\x18\x14 \x01(\v2\x18.pagesift.v1.AwaitChangeH\x00R\vawaitChange\x12,\n" +
+	"\x06reload\x18\x15 \x01(\v2\x12.pagesift.v1.EmptyH\x00R\x06reload\x12?\n" +
+	"\x10navigate_forward\x18\x16 \x01(\v2\x12.pagesift.v1.EmptyH\x00R\x0fnavigateForward\x123\n" +
 	"\bsnapshot\x18\x1e \x01(\v2\x15.pagesift.v1.SnapshotH\x00R\bsnapshot\x12+\n" +
 	"\x04read\x18\x1f \x01(\v2\x15.pagesift.v1.ReadPageH\x00R\x04read\x12I\n" +
 	"\x10console_messages\x18  \x01(\v2\x1c.pagesift.v1.ConsoleMessagesH\x00R\x0fconsoleMessages\x12I\n" +
@@ -3437,10 +3480,11 @@ const file_pagesift_v1_action_proto_rawDesc = "" +
 	"\t_contrastB\b\n" +
 	"\x06_media\"2\n" +
 	"\x05Batch\x12)\n" +
-	"\x05steps\x18\x01 \x03(\v2\x13.pagesift.v1.ActionR\x05steps\",\n" +
+	"\x05steps\x18\x01 \x03(\v2\x13.pagesift.v1.ActionR\x05steps\"H\n" +
 	"\vAwaitChange\x12\x1d\n" +
 	"\n" +
-	"timeout_ms\x18\x01 \x01(\x05R\ttimeoutMs\"N\n" +
+	"timeout_ms\x18\x01 \x01(\x05R\ttimeoutMs\x12\x1a\n" +
+	"\bsnapshot\x18\x02 \x01(\x04R\bsnapshot\"N\n" +
 	"\bSnapshot\x12\x16\n" +
 	"\x06target\x18\x01 \x01(\tR\x06target\x12\x14\n" +
 	"\x05depth\x18\x02 \x01(\x05R\x05depth\x12\x14\n" +
@@ -3599,51 +3643,53 @@ var file_pagesift_v1_action_proto_depIdxs = []int32{
 	20, // 17: pagesift.v1.Action.emulate_media:type_name -> pagesift.v1.EmulateMedia
 	21, // 18: pagesift.v1.Action.batch:type_name -> pagesift.v1.Batch
 	22, // 19: pagesift.v1.Action.await_change:type_name -> pagesift.v1.AwaitChange
-	23, // 20: pagesift.v1.Action.snapshot:type_name -> pagesift.v1.Snapshot
-	24, // 21: pagesift.v1.Action.read:type_name -> pagesift.v1.ReadPage
-	25, // 22: pagesift.v1.Action.console_messages:type_name -> pagesift.v1.ConsoleMessages
-	26, // 23: pagesift.v1.Action.network_requests:type_name -> pagesift.v1.NetworkRequests
-	27, // 24: pagesift.v1.Action.network_request:type_name -> pagesift.v1.NetworkRequestDetails
-	28, // 25: pagesift.v1.Action.take_screenshot:type_name -> pagesift.v1.TakeScreenshot
-	1,  // 26: pagesift.v1.Action.pdf_save:type_name -> pagesift.v1.Empty
-	29, // 27: pagesift.v1.Action.mouse_move_xy:type_name -> pagesift.v1.MouseMove
-	30, // 28: pagesift.v1.Action.mouse_click_xy:type_name -> pagesift.v1.MouseClick
-	31, // 29: pagesift.v1.Action.mouse_drag_xy:type_name -> pagesift.v1.MouseDrag
-	32, // 30: pagesift.v1.Action.mouse_down:type_name -> pagesift.v1.MouseButton
-	32, // 31: pagesift.v1.Action.mouse_up:type_name -> pagesift.v1.MouseButton
-	33, // 32: pagesift.v1.Action.mouse_wheel:type_name -> pagesift.v1.MouseWheel
-	34, // 33: pagesift.v1.Action.cookie_list:type_name -> pagesift.v1.CookieQuery
-	34, // 34: pagesift.v1.Action.cookie_get:type_name -> pagesift.v1.CookieQuery
-	35, // 35: pagesift.v1.Action.cookie_set:type_name -> pagesift.v1.Cookie
-	34, // 36: pagesift.v1.Action.cookie_delete:type_name -> pagesift.v1.CookieQuery
-	1,  // 37: pagesift.v1.Action.cookie_clear:type_name -> pagesift.v1.Empty
-	1,  // 38: pagesift.v1.Action.localstorage_list:type_name -> pagesift.v1.Empty
-	36, // 39: pagesift.v1.Action.localstorage_get:type_name -> pagesift.v1.StorageItem
-	36, // 40: pagesift.v1.Action.localstorage_set:type_name -> pagesift.v1.StorageItem
-	36, // 41: pagesift.v1.Action.localstorage_delete:type_name -> pagesift.v1.StorageItem
-	1,  // 42: pagesift.v1.Action.localstorage_clear:type_name -> pagesift.v1.Empty
-	1,  // 43: pagesift.v1.Action.sessionstorage_list:type_name -> pagesift.v1.Empty
-	36, // 44: pagesift.v1.Action.sessionstorage_get:type_name -> pagesift.v1.StorageItem
-	36, // 45: pagesift.v1.Action.sessionstorage_set:type_name -> pagesift.v1.StorageItem
-	36, // 46: pagesift.v1.Action.sessionstorage_delete:type_name -> pagesift.v1.StorageItem
-	1,  // 47: pagesift.v1.Action.sessionstorage_clear:type_name -> pagesift.v1.Empty
-	1,  // 48: pagesift.v1.Action.storage_state:type_name -> pagesift.v1.Empty
-	37, // 49: pagesift.v1.Action.set_storage_state:type_name -> pagesift.v1.SetStorageState
-	38, // 50: pagesift.v1.Action.route:type_name -> pagesift.v1.Route
-	1,  // 51: pagesift.v1.Action.route_list:type_name -> pagesift.v1.Empty
-	39, // 52: pagesift.v1.Action.unroute:type_name -> pagesift.v1.Unroute
-	40, // 53: pagesift.v1.Action.network_state_set:type_name -> pagesift.v1.NetworkStateSet
-	10, // 54: pagesift.v1.FillForm.fields:type_name -> pagesift.v1.FormField
-	2,  // 55: pagesift.v1.Drop.files:type_name -> pagesift.v1.File
-	41, // 56: pagesift.v1.Drop.data:type_name -> pagesift.v1.Drop.DataEntry
-	2,  // 57: pagesift.v1.FileUpload.files:type_name -> pagesift.v1.File
-	0,  // 58: pagesift.v1.Batch.steps:type_name -> pagesift.v1.Action
-	2,  // 59: pagesift.v1.SetStorageState.file:type_name -> pagesift.v1.File
-	60, // [60:60] is the sub-list for method output_type
-	60, // [60:60] is the sub-list for method input_type
-	60, // [60:60] is the sub-list for extension type_name
-	60, // [60:60] is the sub-list for extension extendee
-	0,  // [0:60] is the sub-list for field type_name
+	1,  // 20: pagesift.v1.Action.reload:type_name -> pagesift.v1.Empty
+	1,  // 21: pagesift.v1.Action.navigate_forward:type_name -> pagesift.v1.Empty
+	23, // 22: pagesift.v1.Action.snapshot:type_name -> pagesift.v1.Snapshot
+	24, // 23: pagesift.v1.Action.read:type_name -> pagesift.v1.ReadPage
+	25, // 24: pagesift.v1.Action.console_messages:type_name -> pagesift.v1.ConsoleMessages
+	26, // 25: pagesift.v1.Action.network_requests:type_name -> pagesift.v1.NetworkRequests
+	27, // 26: pagesift.v1.Action.network_request:type_name -> pagesift.v1.NetworkRequestDetails
+	28, // 27: pagesift.v1.Action.take_screenshot:type_name -> pagesift.v1.TakeScreenshot
+	1,  // 28: pagesift.v1.Action.pdf_save:type_name -> pagesift.v1.Empty
+	29, // 29: pagesift.v1.Action.mouse_move_xy:type_name -> pagesift.v1.MouseMove
+	30, // 30: pagesift.v1.Action.mouse_click_xy:type_name -> pagesift.v1.MouseClick
+	31, // 31: pagesift.v1.Action.mouse_drag_xy:type_name -> pagesift.v1.MouseDrag
+	32, // 32: pagesift.v1.Action.mouse_down:type_name -> pagesift.v1.MouseButton
+	32, // 33: pagesift.v1.Action.mouse_up:type_name -> pagesift.v1.MouseButton
+	33, // 34: pagesift.v1.Action.mouse_wheel:type_name -> pagesift.v1.MouseWheel
+	34, // 35: pagesift.v1.Action.cookie_list:type_name -> pagesift.v1.CookieQuery
+	34, // 36: pagesift.v1.Action.cookie_get:type_name -> pagesift.v1.CookieQuery
+	35, // 37: pagesift.v1.Action.cookie_set:type_name -> pagesift.v1.Cookie
+	34, // 38: pagesift.v1.Action.cookie_delete:type_name -> pagesift.v1.CookieQuery
+	1,  // 39: pagesift.v1.Action.cookie_clear:type_name -> pagesift.v1.Empty
+	1,  // 40: pagesift.v1.Action.localstorage_list:type_name -> pagesift.v1.Empty
+	36, // 41: pagesift.v1.Action.localstorage_get:type_name -> pagesift.v1.StorageItem
+	36, // 42: pagesift.v1.Action.localstorage_set:type_name -> pagesift.v1.StorageItem
+	36, // 43: pagesift.v1.Action.localstorage_delete:type_name -> pagesift.v1.StorageItem
+	1,  // 44: pagesift.v1.Action.localstorage_clear:type_name -> pagesift.v1.Empty
+	1,  // 45: pagesift.v1.Action.sessionstorage_list:type_name -> pagesift.v1.Empty
+	36, // 46: pagesift.v1.Action.sessionstorage_get:type_name -> pagesift.v1.StorageItem
+	36, // 47: pagesift.v1.Action.sessionstorage_set:type_name -> pagesift.v1.StorageItem
+	36, // 48: pagesift.v1.Action.sessionstorage_delete:type_name -> pagesift.v1.StorageItem
+	1,  // 49: pagesift.v1.Action.sessionstorage_clear:type_name -> pagesift.v1.Empty
+	1,  // 50: pagesift.v1.Action.storage_state:type_name -> pagesift.v1.Empty
+	37, // 51: pagesift.v1.Action.set_storage_state:type_name -> pagesift.v1.SetStorageState
+	38, // 52: pagesift.v1.Action.route:type_name -> pagesift.v1.Route
+	1,  // 53: pagesift.v1.Action.route_list:type_name -> pagesift.v1.Empty
+	39, // 54: pagesift.v1.Action.unroute:type_name -> pagesift.v1.Unroute
+	40, // 55: pagesift.v1.Action.network_state_set:type_name -> pagesift.v1.NetworkStateSet
+	10, // 56: pagesift.v1.FillForm.fields:type_name -> pagesift.v1.FormField
+	2,  // 57: pagesift.v1.Drop.files:type_name -> pagesift.v1.File
+	41, // 58: pagesift.v1.Drop.data:type_name -> pagesift.v1.Drop.DataEntry
+	2,  // 59: pagesift.v1.FileUpload.files:type_name -> pagesift.v1.File
+	0,  // 60: pagesift.v1.Batch.steps:type_name -> pagesift.v1.Action
+	2,  // 61: pagesift.v1.SetStorageState.file:type_name -> pagesift.v1.File
+	62, // [62:62] is the sub-list for method output_type
+	62, // [62:62] is the sub-list for method input_type
+	62, // [62:62] is the sub-list for extension type_name
+	62, // [62:62] is the sub-list for extension extendee
+	0,  // [0:62] is the sub-list for field type_name
 }
 
 func init() { file_pagesift_v1_action_proto_init() }
@@ -3672,6 +3718,8 @@ func file_pagesift_v1_action_proto_init() {
 		(*Action_EmulateMedia)(nil),
 		(*Action_Batch)(nil),
 		(*Action_AwaitChange)(nil),
+		(*Action_Reload)(nil),
+		(*Action_NavigateForward)(nil),
 		(*Action_Snapshot)(nil),
 		(*Action_Read)(nil),
 		(*Action_ConsoleMessages)(nil),

@@ -367,7 +367,9 @@ type ActRequest struct {
 	// Empty opens a session that lasts until it is closed or idle.
 	Session string `protobuf:"bytes,1,opt,name=session,proto3" json:"session,omitempty"`
 	// Absent takes a snapshot of the page as it is.
-	Action        *Action `protobuf:"bytes,2,opt,name=action,proto3" json:"action,omitempty"`
+	Action *Action `protobuf:"bytes,2,opt,name=action,proto3" json:"action,omitempty"`
+	// Snapshots that the caller will read again, such as its baseline. They are held until the next call.
+	Keep          []uint64 `protobuf:"varint,3,rep,packed,name=keep,proto3" json:"keep,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -416,6 +418,13 @@ func (x *ActRequest) GetAction() *Action {
 	return nil
 }
 
+func (x *ActRequest) GetKeep() []uint64 {
+	if x != nil {
+		return x.Keep
+	}
+	return nil
+}
+
 type ActResponse struct {
 	state   protoimpl.MessageState `protogen:"open.v1"`
 	Session string                 `protobuf:"bytes,1,opt,name=session,proto3" json:"session,omitempty"`
@@ -426,7 +435,13 @@ type ActResponse struct {
 	// Why an action stopped part of the way, such as which step of a batch failed.
 	Failure string `protobuf:"bytes,4,opt,name=failure,proto3" json:"failure,omitempty"`
 	// How many refs the session has given out.
-	RefsIssued    uint64 `protobuf:"varint,5,opt,name=refs_issued,json=refsIssued,proto3" json:"refs_issued,omitempty"`
+	RefsIssued uint64 `protobuf:"varint,5,opt,name=refs_issued,json=refsIssued,proto3" json:"refs_issued,omitempty"`
+	// A snapshot of the page as it stood just before the action's input, or 0 if there was none.
+	Before uint64 `protobuf:"varint,6,opt,name=before,proto3" json:"before,omitempty"`
+	// The new snapshot's `Page.document`.
+	Document uint64 `protobuf:"varint,7,opt,name=document,proto3" json:"document,omitempty"`
+	// The new snapshot carries a result or notes.
+	Says          bool `protobuf:"varint,8,opt,name=says,proto3" json:"says,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -494,6 +509,27 @@ func (x *ActResponse) GetRefsIssued() uint64 {
 		return x.RefsIssued
 	}
 	return 0
+}
+
+func (x *ActResponse) GetBefore() uint64 {
+	if x != nil {
+		return x.Before
+	}
+	return 0
+}
+
+func (x *ActResponse) GetDocument() uint64 {
+	if x != nil {
+		return x.Document
+	}
+	return 0
+}
+
+func (x *ActResponse) GetSays() bool {
+	if x != nil {
+		return x.Says
+	}
+	return false
 }
 
 type ReadRequest struct {
@@ -716,18 +752,22 @@ const file_pagesift_v1_browser_proto_rawDesc = "" +
 	"\asession\x18\x01 \x01(\tR\asession\"/\n" +
 	"\x13CloseSessionRequest\x12\x18\n" +
 	"\asession\x18\x01 \x01(\tR\asession\"\x16\n" +
-	"\x14CloseSessionResponse\"S\n" +
+	"\x14CloseSessionResponse\"g\n" +
 	"\n" +
 	"ActRequest\x12\x18\n" +
 	"\asession\x18\x01 \x01(\tR\asession\x12+\n" +
-	"\x06action\x18\x02 \x01(\v2\x13.pagesift.v1.ActionR\x06action\"\xa5\x01\n" +
+	"\x06action\x18\x02 \x01(\v2\x13.pagesift.v1.ActionR\x06action\x12\x12\n" +
+	"\x04keep\x18\x03 \x03(\x04R\x04keep\"\xed\x01\n" +
 	"\vActResponse\x12\x18\n" +
 	"\asession\x18\x01 \x01(\tR\asession\x12\x1a\n" +
 	"\bsnapshot\x18\x02 \x01(\x04R\bsnapshot\x12%\n" +
 	"\x04file\x18\x03 \x01(\v2\x11.pagesift.v1.FileR\x04file\x12\x18\n" +
 	"\afailure\x18\x04 \x01(\tR\afailure\x12\x1f\n" +
 	"\vrefs_issued\x18\x05 \x01(\x04R\n" +
-	"refsIssued\"d\n" +
+	"refsIssued\x12\x16\n" +
+	"\x06before\x18\x06 \x01(\x04R\x06before\x12\x1a\n" +
+	"\bdocument\x18\a \x01(\x04R\bdocument\x12\x12\n" +
+	"\x04says\x18\b \x01(\bR\x04says\"d\n" +
 	"\vReadRequest\x12(\n" +
 	"\x05range\x18\x01 \x01(\v2\x12.pagesift.v1.RangeR\x05range\x12+\n" +
 	"\x06extent\x18\x02 \x01(\x0e2\x13.pagesift.v1.ExtentR\x06extent\"@\n" +

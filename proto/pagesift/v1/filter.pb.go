@@ -21,6 +21,55 @@ const (
 	_ = protoimpl.EnforceVersion(protoimpl.MaxVersion - 20)
 )
 
+// The interface through which a reply is read.
+type Voice int32
+
+const (
+	// MCP's tools.
+	Voice_VOICE_UNSPECIFIED Voice = 0
+	// The command line.
+	Voice_VOICE_SHELL Voice = 1
+)
+
+// Enum value maps for Voice.
+var (
+	Voice_name = map[int32]string{
+		0: "VOICE_UNSPECIFIED",
+		1: "VOICE_SHELL",
+	}
+	Voice_value = map[string]int32{
+		"VOICE_UNSPECIFIED": 0,
+		"VOICE_SHELL":       1,
+	}
+)
+
+func (x Voice) Enum() *Voice {
+	p := new(Voice)
+	*p = x
+	return p
+}
+
+func (x Voice) String() string {
+	return protoimpl.X.EnumStringOf(x.Descriptor(), protoreflect.EnumNumber(x))
+}
+
+func (Voice) Descriptor() protoreflect.EnumDescriptor {
+	return file_pagesift_v1_filter_proto_enumTypes[0].Descriptor()
+}
+
+func (Voice) Type() protoreflect.EnumType {
+	return &file_pagesift_v1_filter_proto_enumTypes[0]
+}
+
+func (x Voice) Number() protoreflect.EnumNumber {
+	return protoreflect.EnumNumber(x)
+}
+
+// Deprecated: Use Voice.Descriptor instead.
+func (Voice) EnumDescriptor() ([]byte, []int) {
+	return file_pagesift_v1_filter_proto_rawDescGZIP(), []int{0}
+}
+
 // How a reply is narrowed. An absent or empty field has its default.
 type Options struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -396,7 +445,9 @@ type FilterRequest struct {
 	// Write JSON lines instead of text, without a budget.
 	JsonLines bool `protobuf:"varint,11,opt,name=json_lines,json=jsonLines,proto3" json:"json_lines,omitempty"`
 	// For a file: a read or result view gives a value or Markdown as it is, without a fence or a budget.
-	Verbatim      bool `protobuf:"varint,12,opt,name=verbatim,proto3" json:"verbatim,omitempty"`
+	Verbatim bool `protobuf:"varint,12,opt,name=verbatim,proto3" json:"verbatim,omitempty"`
+	// Whose words advice is given in.
+	Voice         Voice `protobuf:"varint,13,opt,name=voice,proto3,enum=pagesift.v1.Voice" json:"voice,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -541,6 +592,13 @@ func (x *FilterRequest) GetVerbatim() bool {
 		return x.Verbatim
 	}
 	return false
+}
+
+func (x *FilterRequest) GetVoice() Voice {
+	if x != nil {
+		return x.Voice
+	}
+	return Voice_VOICE_UNSPECIFIED
 }
 
 type isFilterRequest_Source interface {
@@ -1274,7 +1332,7 @@ const file_pagesift_v1_filter_proto_rawDesc = "" +
 	"\x0fValidateRequest\x12.\n" +
 	"\aoptions\x18\x01 \x01(\v2\x14.pagesift.v1.OptionsR\aoptions\x12\x14\n" +
 	"\x05until\x18\x02 \x01(\tR\x05until\"\x12\n" +
-	"\x10ValidateResponse\"\xf4\x03\n" +
+	"\x10ValidateResponse\"\x9e\x04\n" +
 	"\rFilterRequest\x12*\n" +
 	"\x05range\x18\x01 \x01(\v2\x12.pagesift.v1.RangeH\x00R\x05range\x124\n" +
 	"\achanges\x18\x02 \x01(\v2\x18.pagesift.v1.ChangeFrameH\x00R\achanges\x12\x14\n" +
@@ -1289,7 +1347,8 @@ const file_pagesift_v1_filter_proto_rawDesc = "" +
 	" \x01(\tR\x05until\x12\x1d\n" +
 	"\n" +
 	"json_lines\x18\v \x01(\bR\tjsonLines\x12\x1a\n" +
-	"\bverbatim\x18\f \x01(\bR\bverbatimB\b\n" +
+	"\bverbatim\x18\f \x01(\bR\bverbatim\x12(\n" +
+	"\x05voice\x18\r \x01(\x0e2\x12.pagesift.v1.VoiceR\x05voiceB\b\n" +
 	"\x06sourceB\x06\n" +
 	"\x04view\"\x0e\n" +
 	"\fSnapshotView\"U\n" +
@@ -1337,7 +1396,10 @@ const file_pagesift_v1_filter_proto_rawDesc = "" +
 	"\fjq_reduction\x18\x02 \x01(\x01R\vjqReduction\x12+\n" +
 	"\x11ripgrep_reduction\x18\x03 \x01(\x01R\x10ripgrepReduction\x12'\n" +
 	"\x0ftotal_reduction\x18\x04 \x01(\x01R\x0etotalReduction\x12\"\n" +
-	"\rtotal_time_ms\x18\x05 \x01(\x01R\vtotalTimeMs2\xf9\x01\n" +
+	"\rtotal_time_ms\x18\x05 \x01(\x01R\vtotalTimeMs*/\n" +
+	"\x05Voice\x12\x15\n" +
+	"\x11VOICE_UNSPECIFIED\x10\x00\x12\x0f\n" +
+	"\vVOICE_SHELL\x10\x012\xf9\x01\n" +
 	"\rFilterService\x12G\n" +
 	"\bValidate\x12\x1c.pagesift.v1.ValidateRequest\x1a\x1d.pagesift.v1.ValidateResponse\x12C\n" +
 	"\x06Filter\x12\x1a.pagesift.v1.FilterRequest\x1a\x1b.pagesift.v1.FilterResponse0\x01\x12Z\n" +
@@ -1355,52 +1417,55 @@ func file_pagesift_v1_filter_proto_rawDescGZIP() []byte {
 	return file_pagesift_v1_filter_proto_rawDescData
 }
 
+var file_pagesift_v1_filter_proto_enumTypes = make([]protoimpl.EnumInfo, 1)
 var file_pagesift_v1_filter_proto_msgTypes = make([]protoimpl.MessageInfo, 15)
 var file_pagesift_v1_filter_proto_goTypes = []any{
-	(*Options)(nil),                    // 0: pagesift.v1.Options
-	(*JqOptions)(nil),                  // 1: pagesift.v1.JqOptions
-	(*ValidateRequest)(nil),            // 2: pagesift.v1.ValidateRequest
-	(*ValidateResponse)(nil),           // 3: pagesift.v1.ValidateResponse
-	(*FilterRequest)(nil),              // 4: pagesift.v1.FilterRequest
-	(*SnapshotView)(nil),               // 5: pagesift.v1.SnapshotView
-	(*FindView)(nil),                   // 6: pagesift.v1.FindView
-	(*ReadView)(nil),                   // 7: pagesift.v1.ReadView
-	(*ResultView)(nil),                 // 8: pagesift.v1.ResultView
-	(*FilterResponse)(nil),             // 9: pagesift.v1.FilterResponse
-	(*FilterServiceWatchRequest)(nil),  // 10: pagesift.v1.FilterServiceWatchRequest
-	(*FilterServiceWatchResponse)(nil), // 11: pagesift.v1.FilterServiceWatchResponse
-	(*Reply)(nil),                      // 12: pagesift.v1.Reply
-	(*JqPerformance)(nil),              // 13: pagesift.v1.JqPerformance
-	(*CombinedPerformance)(nil),        // 14: pagesift.v1.CombinedPerformance
-	(*Range)(nil),                      // 15: pagesift.v1.Range
-	(*ChangeFrame)(nil),                // 16: pagesift.v1.ChangeFrame
+	(Voice)(0),                         // 0: pagesift.v1.Voice
+	(*Options)(nil),                    // 1: pagesift.v1.Options
+	(*JqOptions)(nil),                  // 2: pagesift.v1.JqOptions
+	(*ValidateRequest)(nil),            // 3: pagesift.v1.ValidateRequest
+	(*ValidateResponse)(nil),           // 4: pagesift.v1.ValidateResponse
+	(*FilterRequest)(nil),              // 5: pagesift.v1.FilterRequest
+	(*SnapshotView)(nil),               // 6: pagesift.v1.SnapshotView
+	(*FindView)(nil),                   // 7: pagesift.v1.FindView
+	(*ReadView)(nil),                   // 8: pagesift.v1.ReadView
+	(*ResultView)(nil),                 // 9: pagesift.v1.ResultView
+	(*FilterResponse)(nil),             // 10: pagesift.v1.FilterResponse
+	(*FilterServiceWatchRequest)(nil),  // 11: pagesift.v1.FilterServiceWatchRequest
+	(*FilterServiceWatchResponse)(nil), // 12: pagesift.v1.FilterServiceWatchResponse
+	(*Reply)(nil),                      // 13: pagesift.v1.Reply
+	(*JqPerformance)(nil),              // 14: pagesift.v1.JqPerformance
+	(*CombinedPerformance)(nil),        // 15: pagesift.v1.CombinedPerformance
+	(*Range)(nil),                      // 16: pagesift.v1.Range
+	(*ChangeFrame)(nil),                // 17: pagesift.v1.ChangeFrame
 }
 var file_pagesift_v1_filter_proto_depIdxs = []int32{
-	1,  // 0: pagesift.v1.Options.jq_options:type_name -> pagesift.v1.JqOptions
-	0,  // 1: pagesift.v1.ValidateRequest.options:type_name -> pagesift.v1.Options
-	15, // 2: pagesift.v1.FilterRequest.range:type_name -> pagesift.v1.Range
-	16, // 3: pagesift.v1.FilterRequest.changes:type_name -> pagesift.v1.ChangeFrame
-	0,  // 4: pagesift.v1.FilterRequest.options:type_name -> pagesift.v1.Options
-	5,  // 5: pagesift.v1.FilterRequest.snapshot:type_name -> pagesift.v1.SnapshotView
-	6,  // 6: pagesift.v1.FilterRequest.find:type_name -> pagesift.v1.FindView
-	7,  // 7: pagesift.v1.FilterRequest.read:type_name -> pagesift.v1.ReadView
-	8,  // 8: pagesift.v1.FilterRequest.result:type_name -> pagesift.v1.ResultView
-	12, // 9: pagesift.v1.FilterResponse.reply:type_name -> pagesift.v1.Reply
-	0,  // 10: pagesift.v1.FilterServiceWatchRequest.options:type_name -> pagesift.v1.Options
-	12, // 11: pagesift.v1.FilterServiceWatchResponse.reply:type_name -> pagesift.v1.Reply
-	13, // 12: pagesift.v1.Reply.jq_performance:type_name -> pagesift.v1.JqPerformance
-	14, // 13: pagesift.v1.Reply.combined_performance:type_name -> pagesift.v1.CombinedPerformance
-	2,  // 14: pagesift.v1.FilterService.Validate:input_type -> pagesift.v1.ValidateRequest
-	4,  // 15: pagesift.v1.FilterService.Filter:input_type -> pagesift.v1.FilterRequest
-	10, // 16: pagesift.v1.FilterService.Watch:input_type -> pagesift.v1.FilterServiceWatchRequest
-	3,  // 17: pagesift.v1.FilterService.Validate:output_type -> pagesift.v1.ValidateResponse
-	9,  // 18: pagesift.v1.FilterService.Filter:output_type -> pagesift.v1.FilterResponse
-	11, // 19: pagesift.v1.FilterService.Watch:output_type -> pagesift.v1.FilterServiceWatchResponse
-	17, // [17:20] is the sub-list for method output_type
-	14, // [14:17] is the sub-list for method input_type
-	14, // [14:14] is the sub-list for extension type_name
-	14, // [14:14] is the sub-list for extension extendee
-	0,  // [0:14] is the sub-list for field type_name
+	2,  // 0: pagesift.v1.Options.jq_options:type_name -> pagesift.v1.JqOptions
+	1,  // 1: pagesift.v1.ValidateRequest.options:type_name -> pagesift.v1.Options
+	16, // 2: pagesift.v1.FilterRequest.range:type_name -> pagesift.v1.Range
+	17, // 3: pagesift.v1.FilterRequest.changes:type_name -> pagesift.v1.ChangeFrame
+	1,  // 4: pagesift.v1.FilterRequest.options:type_name -> pagesift.v1.Options
+	6,  // 5: pagesift.v1.FilterRequest.snapshot:type_name -> pagesift.v1.SnapshotView
+	7,  // 6: pagesift.v1.FilterRequest.find:type_name -> pagesift.v1.FindView
+	8,  // 7: pagesift.v1.FilterRequest.read:type_name -> pagesift.v1.ReadView
+	9,  // 8: pagesift.v1.FilterRequest.result:type_name -> pagesift.v1.ResultView
+	0,  // 9: pagesift.v1.FilterRequest.voice:type_name -> pagesift.v1.Voice
+	13, // 10: pagesift.v1.FilterResponse.reply:type_name -> pagesift.v1.Reply
+	1,  // 11: pagesift.v1.FilterServiceWatchRequest.options:type_name -> pagesift.v1.Options
+	13, // 12: pagesift.v1.FilterServiceWatchResponse.reply:type_name -> pagesift.v1.Reply
+	14, // 13: pagesift.v1.Reply.jq_performance:type_name -> pagesift.v1.JqPerformance
+	15, // 14: pagesift.v1.Reply.combined_performance:type_name -> pagesift.v1.CombinedPerformance
+	3,  // 15: pagesift.v1.FilterService.Validate:input_type -> pagesift.v1.ValidateRequest
+	5,  // 16: pagesift.v1.FilterService.Filter:input_type -> pagesift.v1.FilterRequest
+	11, // 17: pagesift.v1.FilterService.Watch:input_type -> pagesift.v1.FilterServiceWatchRequest
+	4,  // 18: pagesift.v1.FilterService.Validate:output_type -> pagesift.v1.ValidateResponse
+	10, // 19: pagesift.v1.FilterService.Filter:output_type -> pagesift.v1.FilterResponse
+	12, // 20: pagesift.v1.FilterService.Watch:output_type -> pagesift.v1.FilterServiceWatchResponse
+	18, // [18:21] is the sub-list for method output_type
+	15, // [15:18] is the sub-list for method input_type
+	15, // [15:15] is the sub-list for extension type_name
+	15, // [15:15] is the sub-list for extension extendee
+	0,  // [0:15] is the sub-list for field type_name
 }
 
 func init() { file_pagesift_v1_filter_proto_init() }
@@ -1425,13 +1490,14 @@ func file_pagesift_v1_filter_proto_init() {
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_pagesift_v1_filter_proto_rawDesc), len(file_pagesift_v1_filter_proto_rawDesc)),
-			NumEnums:      0,
+			NumEnums:      1,
 			NumMessages:   15,
 			NumExtensions: 0,
 			NumServices:   1,
 		},
 		GoTypes:           file_pagesift_v1_filter_proto_goTypes,
 		DependencyIndexes: file_pagesift_v1_filter_proto_depIdxs,
+		EnumInfos:         file_pagesift_v1_filter_proto_enumTypes,
 		MessageInfos:      file_pagesift_v1_filter_proto_msgTypes,
 	}.Build()
 	File_pagesift_v1_filter_proto = out.File

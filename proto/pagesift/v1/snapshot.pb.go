@@ -712,7 +712,9 @@ type Outcome struct {
 	// What had not finished when settling gave up.
 	Pending []string `protobuf:"bytes,3,rep,name=pending,proto3" json:"pending,omitempty"`
 	// Sentences that are always shown, such as what a field really holds after typing.
-	Notes         []string `protobuf:"bytes,4,rep,name=notes,proto3" json:"notes,omitempty"`
+	Notes []string `protobuf:"bytes,4,rep,name=notes,proto3" json:"notes,omitempty"`
+	// What each of the action's targets was when it was acted on.
+	Aimed         []*Aim `protobuf:"bytes,5,rep,name=aimed,proto3" json:"aimed,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -775,6 +777,91 @@ func (x *Outcome) GetNotes() []string {
 	return nil
 }
 
+func (x *Outcome) GetAimed() []*Aim {
+	if x != nil {
+		return x.Aimed
+	}
+	return nil
+}
+
+// A target, in terms that outlast its ref.
+type Aim struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	Ref   string                 `protobuf:"bytes,1,opt,name=ref,proto3" json:"ref,omitempty"`
+	Role  string                 `protobuf:"bytes,2,opt,name=role,proto3" json:"role,omitempty"`
+	Name  string                 `protobuf:"bytes,3,opt,name=name,proto3" json:"name,omitempty"`
+	// The nearest row, item or named container round it, and that one's name or first words.
+	ContainerRole string `protobuf:"bytes,4,opt,name=container_role,json=containerRole,proto3" json:"container_role,omitempty"`
+	ContainerText string `protobuf:"bytes,5,opt,name=container_text,json=containerText,proto3" json:"container_text,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Aim) Reset() {
+	*x = Aim{}
+	mi := &file_pagesift_v1_snapshot_proto_msgTypes[8]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Aim) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Aim) ProtoMessage() {}
+
+func (x *Aim) ProtoReflect() protoreflect.Message {
+	mi := &file_pagesift_v1_snapshot_proto_msgTypes[8]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Aim.ProtoReflect.Descriptor instead.
+func (*Aim) Descriptor() ([]byte, []int) {
+	return file_pagesift_v1_snapshot_proto_rawDescGZIP(), []int{8}
+}
+
+func (x *Aim) GetRef() string {
+	if x != nil {
+		return x.Ref
+	}
+	return ""
+}
+
+func (x *Aim) GetRole() string {
+	if x != nil {
+		return x.Role
+	}
+	return ""
+}
+
+func (x *Aim) GetName() string {
+	if x != nil {
+		return x.Name
+	}
+	return ""
+}
+
+func (x *Aim) GetContainerRole() string {
+	if x != nil {
+		return x.ContainerRole
+	}
+	return ""
+}
+
+func (x *Aim) GetContainerText() string {
+	if x != nil {
+		return x.ContainerText
+	}
+	return ""
+}
+
 // Two snapshots of one session. Reading a range changes nothing, so it can be repeated.
 type Range struct {
 	state   protoimpl.MessageState `protogen:"open.v1"`
@@ -789,7 +876,7 @@ type Range struct {
 
 func (x *Range) Reset() {
 	*x = Range{}
-	mi := &file_pagesift_v1_snapshot_proto_msgTypes[8]
+	mi := &file_pagesift_v1_snapshot_proto_msgTypes[9]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -801,7 +888,7 @@ func (x *Range) String() string {
 func (*Range) ProtoMessage() {}
 
 func (x *Range) ProtoReflect() protoreflect.Message {
-	mi := &file_pagesift_v1_snapshot_proto_msgTypes[8]
+	mi := &file_pagesift_v1_snapshot_proto_msgTypes[9]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -814,7 +901,7 @@ func (x *Range) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Range.ProtoReflect.Descriptor instead.
 func (*Range) Descriptor() ([]byte, []int) {
-	return file_pagesift_v1_snapshot_proto_rawDescGZIP(), []int{8}
+	return file_pagesift_v1_snapshot_proto_rawDescGZIP(), []int{9}
 }
 
 func (x *Range) GetSession() string {
@@ -860,7 +947,7 @@ type Header struct {
 
 func (x *Header) Reset() {
 	*x = Header{}
-	mi := &file_pagesift_v1_snapshot_proto_msgTypes[9]
+	mi := &file_pagesift_v1_snapshot_proto_msgTypes[10]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -872,7 +959,7 @@ func (x *Header) String() string {
 func (*Header) ProtoMessage() {}
 
 func (x *Header) ProtoReflect() protoreflect.Message {
-	mi := &file_pagesift_v1_snapshot_proto_msgTypes[9]
+	mi := &file_pagesift_v1_snapshot_proto_msgTypes[10]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -885,7 +972,7 @@ func (x *Header) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Header.ProtoReflect.Descriptor instead.
 func (*Header) Descriptor() ([]byte, []int) {
-	return file_pagesift_v1_snapshot_proto_rawDescGZIP(), []int{9}
+	return file_pagesift_v1_snapshot_proto_rawDescGZIP(), []int{10}
 }
 
 func (x *Header) GetRange() *Range {
@@ -956,7 +1043,7 @@ type SnapshotFrame struct {
 
 func (x *SnapshotFrame) Reset() {
 	*x = SnapshotFrame{}
-	mi := &file_pagesift_v1_snapshot_proto_msgTypes[10]
+	mi := &file_pagesift_v1_snapshot_proto_msgTypes[11]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -968,7 +1055,7 @@ func (x *SnapshotFrame) String() string {
 func (*SnapshotFrame) ProtoMessage() {}
 
 func (x *SnapshotFrame) ProtoReflect() protoreflect.Message {
-	mi := &file_pagesift_v1_snapshot_proto_msgTypes[10]
+	mi := &file_pagesift_v1_snapshot_proto_msgTypes[11]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -981,7 +1068,7 @@ func (x *SnapshotFrame) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use SnapshotFrame.ProtoReflect.Descriptor instead.
 func (*SnapshotFrame) Descriptor() ([]byte, []int) {
-	return file_pagesift_v1_snapshot_proto_rawDescGZIP(), []int{10}
+	return file_pagesift_v1_snapshot_proto_rawDescGZIP(), []int{11}
 }
 
 func (x *SnapshotFrame) GetHeader() *Header {
@@ -1085,13 +1172,20 @@ const file_pagesift_v1_snapshot_proto_rawDesc = "" +
 	"\x06status\x18\x04 \x01(\x05R\x06status\x12\x16\n" +
 	"\x06failed\x18\x05 \x01(\bR\x06failed\x12\x16\n" +
 	"\x06detail\x18\x06 \x01(\tR\x06detail\x12#\n" +
-	"\rresource_type\x18\a \x01(\tR\fresourceType\"\x8d\x01\n" +
+	"\rresource_type\x18\a \x01(\tR\fresourceType\"\xb5\x01\n" +
 	"\aOutcome\x128\n" +
 	"\vresult_kind\x18\x01 \x01(\x0e2\x17.pagesift.v1.ResultKindR\n" +
 	"resultKind\x12\x18\n" +
 	"\atargets\x18\x02 \x03(\tR\atargets\x12\x18\n" +
 	"\apending\x18\x03 \x03(\tR\apending\x12\x14\n" +
-	"\x05notes\x18\x04 \x03(\tR\x05notes\"E\n" +
+	"\x05notes\x18\x04 \x03(\tR\x05notes\x12&\n" +
+	"\x05aimed\x18\x05 \x03(\v2\x10.pagesift.v1.AimR\x05aimed\"\x8d\x01\n" +
+	"\x03Aim\x12\x10\n" +
+	"\x03ref\x18\x01 \x01(\tR\x03ref\x12\x12\n" +
+	"\x04role\x18\x02 \x01(\tR\x04role\x12\x12\n" +
+	"\x04name\x18\x03 \x01(\tR\x04name\x12%\n" +
+	"\x0econtainer_role\x18\x04 \x01(\tR\rcontainerRole\x12%\n" +
+	"\x0econtainer_text\x18\x05 \x01(\tR\rcontainerText\"E\n" +
 	"\x05Range\x12\x18\n" +
 	"\asession\x18\x01 \x01(\tR\asession\x12\x12\n" +
 	"\x04from\x18\x02 \x01(\x04R\x04from\x12\x0e\n" +
@@ -1135,7 +1229,7 @@ func file_pagesift_v1_snapshot_proto_rawDescGZIP() []byte {
 }
 
 var file_pagesift_v1_snapshot_proto_enumTypes = make([]protoimpl.EnumInfo, 1)
-var file_pagesift_v1_snapshot_proto_msgTypes = make([]protoimpl.MessageInfo, 11)
+var file_pagesift_v1_snapshot_proto_msgTypes = make([]protoimpl.MessageInfo, 12)
 var file_pagesift_v1_snapshot_proto_goTypes = []any{
 	(ResultKind)(0),        // 0: pagesift.v1.ResultKind
 	(*Attribute)(nil),      // 1: pagesift.v1.Attribute
@@ -1146,9 +1240,10 @@ var file_pagesift_v1_snapshot_proto_goTypes = []any{
 	(*ConsoleMessage)(nil), // 6: pagesift.v1.ConsoleMessage
 	(*NetworkRequest)(nil), // 7: pagesift.v1.NetworkRequest
 	(*Outcome)(nil),        // 8: pagesift.v1.Outcome
-	(*Range)(nil),          // 9: pagesift.v1.Range
-	(*Header)(nil),         // 10: pagesift.v1.Header
-	(*SnapshotFrame)(nil),  // 11: pagesift.v1.SnapshotFrame
+	(*Aim)(nil),            // 9: pagesift.v1.Aim
+	(*Range)(nil),          // 10: pagesift.v1.Range
+	(*Header)(nil),         // 11: pagesift.v1.Header
+	(*SnapshotFrame)(nil),  // 12: pagesift.v1.SnapshotFrame
 }
 var file_pagesift_v1_snapshot_proto_depIdxs = []int32{
 	1,  // 0: pagesift.v1.Element.states:type_name -> pagesift.v1.Attribute
@@ -1158,19 +1253,20 @@ var file_pagesift_v1_snapshot_proto_depIdxs = []int32{
 	7,  // 4: pagesift.v1.Event.network:type_name -> pagesift.v1.NetworkRequest
 	2,  // 5: pagesift.v1.Event.transient:type_name -> pagesift.v1.Element
 	0,  // 6: pagesift.v1.Outcome.result_kind:type_name -> pagesift.v1.ResultKind
-	9,  // 7: pagesift.v1.Header.range:type_name -> pagesift.v1.Range
-	4,  // 8: pagesift.v1.Header.before:type_name -> pagesift.v1.Page
-	4,  // 9: pagesift.v1.Header.after:type_name -> pagesift.v1.Page
-	8,  // 10: pagesift.v1.Header.outcome:type_name -> pagesift.v1.Outcome
-	10, // 11: pagesift.v1.SnapshotFrame.header:type_name -> pagesift.v1.Header
-	3,  // 12: pagesift.v1.SnapshotFrame.before:type_name -> pagesift.v1.Node
-	3,  // 13: pagesift.v1.SnapshotFrame.after:type_name -> pagesift.v1.Node
-	5,  // 14: pagesift.v1.SnapshotFrame.events:type_name -> pagesift.v1.Event
-	15, // [15:15] is the sub-list for method output_type
-	15, // [15:15] is the sub-list for method input_type
-	15, // [15:15] is the sub-list for extension type_name
-	15, // [15:15] is the sub-list for extension extendee
-	0,  // [0:15] is the sub-list for field type_name
+	9,  // 7: pagesift.v1.Outcome.aimed:type_name -> pagesift.v1.Aim
+	10, // 8: pagesift.v1.Header.range:type_name -> pagesift.v1.Range
+	4,  // 9: pagesift.v1.Header.before:type_name -> pagesift.v1.Page
+	4,  // 10: pagesift.v1.Header.after:type_name -> pagesift.v1.Page
+	8,  // 11: pagesift.v1.Header.outcome:type_name -> pagesift.v1.Outcome
+	11, // 12: pagesift.v1.SnapshotFrame.header:type_name -> pagesift.v1.Header
+	3,  // 13: pagesift.v1.SnapshotFrame.before:type_name -> pagesift.v1.Node
+	3,  // 14: pagesift.v1.SnapshotFrame.after:type_name -> pagesift.v1.Node
+	5,  // 15: pagesift.v1.SnapshotFrame.events:type_name -> pagesift.v1.Event
+	16, // [16:16] is the sub-list for method output_type
+	16, // [16:16] is the sub-list for method input_type
+	16, // [16:16] is the sub-list for extension type_name
+	16, // [16:16] is the sub-list for extension extendee
+	0,  // [0:16] is the sub-list for field type_name
 }
 
 func init() { file_pagesift_v1_snapshot_proto_init() }
@@ -1190,7 +1286,7 @@ func file_pagesift_v1_snapshot_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_pagesift_v1_snapshot_proto_rawDesc), len(file_pagesift_v1_snapshot_proto_rawDesc)),
 			NumEnums:      1,
-			NumMessages:   11,
+			NumMessages:   12,
 			NumExtensions: 0,
 			NumServices:   0,
 		},
