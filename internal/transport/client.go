@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"net"
 	"strings"
-	"sync"
 	"time"
 
 	"google.golang.org/grpc"
@@ -14,34 +13,34 @@ import (
 	"google.golang.org/grpc/credentials/insecure"
 	"google.golang.org/grpc/keepalive"
 	"google.golang.org/grpc/resolver"
-	"google.golang.org/grpc/resolver/dns"
 	"google.golang.org/grpc/resolver/manual"
 	"google.golang.org/grpc/test/bufconn"
 )
 
 const (
 	connectTimeout = 5 * time.Second
+	lookupTimeout  = 15 * time.Second
 	pipeBytes      = 256 << 10
 )
 
-// gRPC looks a name up again when a connection ends, but by default at most every 30 s.
-var resolveSooner = sync.OnceFunc(func() { dns.SetMinResolutionInterval(time.Second) })
+// lookupInterval is a variable so that a test can shorten it.
+var lookupInterval = time.Second
 
 // Dial returns a connection that spreads calls over replicas. The address is HOST:PORT, where the host may have
 // many DNS records, a comma-separated list of such, or a gRPC target such as dns://SERVER/HOST:PORT.
 // Nothing is connected until the first call.
 func Dial(address string, options Options) (*grpc.ClientConn, error) {
-	resolveSooner()
+	dns := grpc.WithResolvers(dnsBuilder{lookupInterval})
 	roundRobin := grpc.WithDefaultServiceConfig(`{"loadBalancingConfig": [{"round_robin": {}}]}`)
 	if strings.Contains(address, "://") {
-		return newClient(address, options, roundRobin)
+		return newClient(address, options, roundRobin, dns)
 	}
 	addresses, err := splitAddresses(address)
 	if err != nil {
 		return nil, err
 	}
 	if len(addresses) == 1 {
-		return newClient("dns:///"+addresses[0], options, roundRobin)
+		return newClient("dns:///"+addresses[0], options, roundRobin, dns)
 	}
 	var state resolver.State
 	for _, address := range addresses {

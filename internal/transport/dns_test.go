@@ -12,8 +12,8 @@ import (
 	pb "github.com/pagesift/pagesift/proto/pagesift/v1"
 )
 
-// serveDNS answers every question for an IPv4 address with the current records.
-func serveDNS(t *testing.T, records *atomic.Pointer[[][4]byte]) string {
+// serveDNS answers every question for an IPv4 address with the current records, and counts those questions.
+func serveDNS(t *testing.T, records *atomic.Pointer[[][4]byte], questions *atomic.Int32) string {
 	conn, err := new(net.ListenConfig).ListenPacket(t.Context(), "udp", "127.0.0.1:0")
 	must(t, err)
 	t.Cleanup(func() { _ = conn.Close() })
@@ -27,6 +27,7 @@ func serveDNS(t *testing.T, records *atomic.Pointer[[][4]byte]) string {
 			}
 			message.Response, message.Authoritative = true, true
 			if question := message.Questions[0]; question.Type == dnsmessage.TypeA {
+				questions.Add(1)
 				for _, ip := range *records.Load() {
 					header := dnsmessage.ResourceHeader{Name: question.Name, Class: question.Class}
 					message.Answers = append(message.Answers, dnsmessage.Resource{Header: header, Body: &dnsmessage.AResource{A: ip}})
@@ -52,7 +53,7 @@ func TestReplicasJoinAndLeaveThroughDNS(t *testing.T) {
 
 	var records atomic.Pointer[[][4]byte]
 	records.Store(&[][4]byte{{127, 0, 0, 1}})
-	conn := dial(t, "dns://"+serveDNS(t, &records)+"/filter.test.:"+port, Options{})
+	conn := dial(t, "dns://"+serveDNS(t, &records, new(atomic.Int32))+"/filter.test.:"+port, Options{})
 	must(t, validate(t, conn))
 
 	records.Store(&[][4]byte{{127, 0, 0, 1}, {127, 0, 0, 2}})
@@ -68,4 +69,23 @@ func TestReplicasJoinAndLeaveThroughDNS(t *testing.T) {
 		}
 		return old.calls.Load() == before
 	})
+}
+
+func TestLookupsKeepTheirPaceThroughAnOutage(t *testing.T) {
+	defer func(usual time.Duration) { lookupInterval = usual }(lookupInterval)
+	lookupInterval = time.Millisecond
+	_, port, _ := net.SplitHostPort(serve(t, Options{}, &pb.FilterService_ServiceDesc, &scripted{}).address)
+	var (
+		records   atomic.Pointer[[][4]byte]
+		questions atomic.Int32
+	)
+	records.Store(&[][4]byte{})
+	conn := dial(t, "dns://"+serveDNS(t, &records, &questions)+"/filter.test.:"+port, Options{})
+	if validate(t, conn) == nil {
+		t.Fatal("a name without records was reached")
+	}
+	// A growing pause would need an hour for so many.
+	eventually(t, "the name is asked for again and again", func() bool { return questions.Load() > 40 })
+	records.Store(&[][4]byte{{127, 0, 0, 1}})
+	eventually(t, "calls work again", func() bool { return validate(t, conn) == nil })
 }
