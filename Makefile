@@ -1,7 +1,7 @@
 GO ?= go
 BINARY := bin/pagesift
 
-.PHONY: build browser demo test lint generate bench
+.PHONY: build browser demo test lint generate bench release
 
 build:
 	$(GO) build -o $(BINARY) ./cmd/pagesift
@@ -34,3 +34,9 @@ generate:
 bench: browser
 	cd bench && npm ci --ignore-scripts --no-audit --no-fund
 	$(GO) run ./bench $(BENCHFLAGS)
+
+# Builds everything that a release consists of into dist/, and publishes nothing.
+RELEASEFLAGS ?= --snapshot
+release:
+	goreleaser release --clean --skip=publish $(RELEASEFLAGS)
+	$(GO) run ./packaging

@@ -1,0 +1,75 @@
+//go:build ci
+
+package e2e
+
+import (
+	"encoding/json"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"runtime"
+	"strings"
+	"syscall"
+	"testing"
+)
+
+func runIn(t *testing.T, dir, program string, arguments ...string) {
+	t.Helper()
+	command := exec.Command(program, arguments...)
+	command.Dir = dir
+	if output, err := command.CombinedOutput(); err != nil {
+		t.Fatalf("%s %s: %v\n%s", program, arguments, err, output)
+	}
+}
+
+// The packages are packed and installed in an empty folder, and run with no Go in PATH.
+func TestNPMPackages(t *testing.T) {
+	t.Setenv("npm_config_offline", "true")
+	t.Setenv("npm_config_cache", t.TempDir())
+	dist, project := t.TempDir(), t.TempDir()
+	artifacts := fmt.Sprintf(`[{"type": "Binary", "path": %q, "goos": "linux", "goarch": %q}, {"type": "Checksum"}]`, binary, runtime.GOARCH)
+	must(t, os.WriteFile(filepath.Join(dist, "artifacts.json"), []byte(artifacts), 0o600))
+	must(t, os.WriteFile(filepath.Join(dist, "metadata.json"), []byte(`{"version": "1.2.3"}`), 0o600))
+	runIn(t, "..", "go", "run", "./packaging", "-dist", dist)
+
+	var entry, launcher struct{ Name, MCPName, Description, Version string }
+	for path, into := range map[string]any{"server.json": &entry, "npm/pagesift/package.json": &launcher} {
+		data, err := os.ReadFile(filepath.Join(dist, path))
+		must(t, err)
+		must(t, json.Unmarshal(data, into))
+	}
+	if entry.Name != launcher.MCPName || entry.Version != launcher.Version || len(entry.Description) > 100 {
+		t.Errorf("the registry would refuse %+v with the package %+v", entry, launcher)
+	}
+
+	folders, _ := filepath.Glob(filepath.Join(dist, "npm", "*"))
+	runIn(t, dist, "npm", append([]string{"pack"}, folders...)...)
+	tarballs, _ := filepath.Glob(filepath.Join(dist, "*.tgz"))
+	runIn(t, project, "npm", append([]string{"install", "--prefix", ".", "--no-audit"}, tarballs...)...)
+
+	npx, err := exec.LookPath("npx")
+	must(t, err)
+	t.Setenv("PATH", filepath.Dir(npx)+":/usr/bin:/bin")
+	run := func(program string, arguments ...string) *process {
+		command := exec.Command(program, arguments...)
+		command.Dir = project
+		return launch(t, command)
+	}
+	run(npx, "pagesift").overStdio().work()
+
+	installed := filepath.Join(project, "node_modules", ".bin", "pagesift")
+	if code := run(installed, "--no-such-flag").exitCode(); code != 2 {
+		t.Errorf("bad usage exits with %d", code)
+	}
+	server := run(installed)
+	server.overStdio().open()
+	if server.end(syscall.SIGTERM); len(server.browsers()) > 0 {
+		t.Error("the browser outlives the launcher")
+	}
+
+	must(t, os.RemoveAll(filepath.Join(project, "node_modules", "@pagesift")))
+	if alone := run(installed); alone.exitCode() != 1 || !strings.Contains(alone.stderr(), "--omit=optional") {
+		t.Errorf("without its binary the launcher says: %s", alone.stderr())
+	}
+}
