@@ -5,7 +5,7 @@ ENV CGO_ENABLED=0 GOWORK=off
 COPY go.mod go.sum ./
 RUN go mod download
 COPY . .
-RUN go build -trimpath -ldflags="-s -w" -o /out/pagesift ./cmd/pagesift
+RUN go build -trimpath -ldflags="-s -w" -o /out/pagesift ./cmd/pagesift && mkdir /out/files
 
 FROM debian:trixie-slim AS browser
 RUN apt-get update \
@@ -19,6 +19,8 @@ ENTRYPOINT ["pagesift"]
 
 FROM gcr.io/distroless/static-debian13:nonroot AS pagesift
 COPY --from=build /out/pagesift /usr/local/bin/pagesift
+# A new volume takes its owner from the folder that it covers.
+COPY --from=build --chown=65532:65532 /out/files /files
 USER 65532:65532
-WORKDIR /tmp
+WORKDIR /files
 ENTRYPOINT ["pagesift"]

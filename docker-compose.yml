@@ -29,8 +29,9 @@ services:
       context: .
       target: browser
     # Chromium's sandbox needs privileges that this container drops.
-    command: [serve, browser, --listen, "0.0.0.0:50051", --headless, --no-sandbox]
-    shm_size: 1gb
+    command: [serve, browser, --listen, "0.0.0.0:50051", --headless, --no-sandbox, --max-sessions, "20"]
+    # With less than 3.8 GB of /dev/shm, Debian's Chromium keeps its shared memory in /tmp, which counts here.
+    mem_limit: 4g
     ports: ["127.0.0.1::50051"]
     healthcheck:
       <<: *health
@@ -49,6 +50,7 @@ services:
   filter:
     <<: *service
     command: [serve, filter, --listen, "0.0.0.0:50053", --differ-addr, "differ:50052"]
+    mem_limit: 2g
     ports: ["127.0.0.1::50053"]
     depends_on:
       differ: {condition: service_healthy}
@@ -58,10 +60,15 @@ services:
 
   gateway:
     <<: *service
-    command: [--host, 0.0.0.0, --port, "8931", --browser-addr, "browser:50051", --filter-addr, "filter:50053"]
+    command: [--host, 0.0.0.0, --port, "8931", --browser-addr, "browser:50051", --filter-addr, "filter:50053", --output-dir, /files]
+    volumes: ["files:/files"]
     ports: ["127.0.0.1:8931:8931"]
     depends_on:
       filter: {condition: service_healthy}
     healthcheck:
       <<: *health
       test: [CMD, pagesift, health, "http://127.0.0.1:8931"]
+
+# Downloads, saved outputs and files to upload: docker compose cp gateway:/files .
+volumes:
+  files:

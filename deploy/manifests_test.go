@@ -7,6 +7,7 @@ import (
 	"net"
 	"os"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 	"testing"
@@ -21,6 +22,7 @@ import (
 type manifests struct {
 	services    map[string]*core.Service
 	deployments map[string]*apps.Deployment
+	claims      []string
 	autoscalers []*autoscaling.HorizontalPodAutoscaler
 }
 
@@ -47,6 +49,8 @@ func load(t *testing.T) manifests {
 				all.services[object.Name] = object
 			case *apps.Deployment:
 				all.deployments[object.Name] = object
+			case *core.PersistentVolumeClaim:
+				all.claims = append(all.claims, object.Name)
 			case *autoscaling.HorizontalPodAutoscaler:
 				all.autoscalers = append(all.autoscalers, object)
 			}
@@ -104,4 +108,20 @@ func TestFilterIsAutoscaled(t *testing.T) {
 	if target.Spec.Replicas != nil || target.Spec.Template.Spec.Containers[0].Resources.Requests.Cpu().IsZero() {
 		t.Error("the filter must request CPU and leave its replicas to the autoscaler")
 	}
+}
+
+func TestGatewayKeepsFilesOnAVolume(t *testing.T) {
+	all := load(t)
+	pod := all.deployments["pagesift-gateway"].Spec.Template.Spec
+	container := pod.Containers[0]
+	outputDir := container.Args[slices.Index(container.Args, "--output-dir")+1]
+	for _, mount := range container.VolumeMounts {
+		for _, volume := range pod.Volumes {
+			if claim := volume.PersistentVolumeClaim; mount.MountPath == outputDir && mount.Name == volume.Name &&
+				claim != nil && slices.Contains(all.claims, claim.ClaimName) && pod.SecurityContext.FSGroup != nil {
+				return
+			}
+		}
+	}
+	t.Errorf("%s is no claimed volume that the gateway's group may write", outputDir)
 }

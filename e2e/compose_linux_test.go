@@ -19,7 +19,7 @@ func freePort(t *testing.T) string {
 	return strconv.Itoa(listener.Addr().(*net.TCPAddr).Port)
 }
 
-// Each service's own command and health check run as processes, with only the hosts and ports replaced.
+// Each service's own command and health check run as processes, with only the hosts, ports and volume replaced.
 func TestComposeCommands(t *testing.T) {
 	t.Setenv("PAGESIFT_AUTH_TOKEN", "")
 	if exec.Command("docker-compose", "-f", "../docker-compose.yml", "config").Run() == nil {
@@ -41,7 +41,7 @@ func TestComposeCommands(t *testing.T) {
 	}
 	must(t, json.Unmarshal(output, &project))
 
-	replacements := []string{"0.0.0.0", "127.0.0.1"}
+	replacements := []string{"0.0.0.0", "127.0.0.1", "/files", t.TempDir()}
 	for name, service := range project.Services {
 		if len(service.Ports) != 1 || service.Ports[0].HostIP != "127.0.0.1" || service.Environment["PAGESIFT_AUTH_TOKEN"] != "composed" {
 			t.Fatalf("%s must have the token, and one port on loopback: %+v", name, service)

@@ -1,5 +1,6 @@
 # The service is headless, so that callers see every instance and send each session to its own.
 # Chromium's sandbox needs privileges that the container drops.
+# Kubernetes kills the whole container when it runs out of memory, so --max-sessions goes with the limit.
 apiVersion: v1
 kind: Service
 metadata:
@@ -31,7 +32,7 @@ spec:
       containers:
         - name: browser
           image: pagesift-browser:local
-          args: [serve, browser, --listen, "0.0.0.0:50051", --headless, --no-sandbox]
+          args: [serve, browser, --listen, "0.0.0.0:50051", --headless, --no-sandbox, --max-sessions, "20"]
           envFrom:
             - secretRef: {name: pagesift}
           ports:
@@ -51,7 +52,6 @@ spec:
             capabilities: {drop: [ALL]}
           volumeMounts:
             - {name: tmp, mountPath: /tmp}
-            - {name: shm, mountPath: /dev/shm}
       volumes:
-        - {name: tmp, emptyDir: {}}
-        - {name: shm, emptyDir: {medium: Memory, sizeLimit: 1Gi}}
+        # With less than 3.8 GB of /dev/shm, Debian's Chromium keeps its shared memory in /tmp.
+        - {name: tmp, emptyDir: {medium: Memory, sizeLimit: 2Gi}}

@@ -14,6 +14,7 @@ metadata:
   name: pagesift-gateway
 spec:
   replicas: 1
+  strategy: {type: Recreate} # one node at a time can mount the volume
   selector:
     matchLabels: {app.kubernetes.io/name: pagesift-gateway}
   template:
@@ -24,11 +25,12 @@ spec:
       enableServiceLinks: false
       securityContext:
         runAsNonRoot: true
+        fsGroup: 65532
         seccompProfile: {type: RuntimeDefault}
       containers:
         - name: gateway
           image: pagesift:local
-          args: [--host, 0.0.0.0, --port, "8931", --browser-addr, "pagesift-browser:50051", --filter-addr, "pagesift-filter:50053"]
+          args: [--host, 0.0.0.0, --port, "8931", --browser-addr, "pagesift-browser:50051", --filter-addr, "pagesift-filter:50053", --output-dir, /files]
           envFrom:
             - secretRef: {name: pagesift}
           ports:
@@ -48,5 +50,17 @@ spec:
             capabilities: {drop: [ALL]}
           volumeMounts:
             - {name: tmp, mountPath: /tmp}
+            - {name: files, mountPath: /files}
       volumes:
         - {name: tmp, emptyDir: {}}
+        - {name: files, persistentVolumeClaim: {claimName: pagesift-files}}
+---
+# Downloads, saved outputs and files to upload.
+apiVersion: v1
+kind: PersistentVolumeClaim
+metadata:
+  name: pagesift-files
+spec:
+  accessModes: [ReadWriteOnce]
+  resources:
+    requests: {storage: 5Gi}
