@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"crypto/rand"
-	"errors"
 	"fmt"
 	"net/http"
 	"strings"
@@ -12,14 +11,15 @@ import (
 	"time"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"github.com/pagesift/pagesift/client"
+	"github.com/pagesift/pagesift/internal/catalog"
 )
 
 const (
 	// sessionlessRevision is the first MCP revision without sessions. Revisions are dates, so they sort as text.
 	sessionlessRevision = "2026-07-28"
-	// maxClients bounds both MCP sessions and named ones. The browser has its own, lower limit on those with pages.
-	maxClients     = 1000
-	maxSessionName = 200
+	maxSessionName      = 200
 )
 
 // HTTPHandler serves MCP over streamable HTTP, to clients with and without MCP sessions.
@@ -33,29 +33,26 @@ type HTTPHandler struct {
 	closing context.Context
 	close   context.CancelFunc
 
-	mu      sync.Mutex
-	clients map[clientKey]*client
+	sessions   *client.Named[clientKey]
+	deliveries deliveries
+	// watchers wait for MCP sessions to end.
+	watchers sync.WaitGroup
 }
 
 // clientKey keeps one MCP session's names apart from another's. The ID is empty for a sessionless client.
 type clientKey struct{ id, name string }
 
-type client struct {
-	session *Session
-	active  int
-	expiry  *time.Timer
-}
-
 // NewHTTPHandler returns a handler that ends a session after `idle` without a call. Zero means 30 minutes.
 func (g *Gateway) NewHTTPHandler(idle time.Duration) *HTTPHandler {
-	h := &HTTPHandler{gateway: g, idle: cmp.Or(idle, 30*time.Minute), clients: map[clientKey]*client{}}
+	h := &HTTPHandler{gateway: g, idle: cmp.Or(idle, 30*time.Minute)}
+	h.sessions = client.NewNamed[clientKey](g.Client, h.idle)
 	h.closing, h.close = context.WithCancel(context.Background())
-	h.server = g.newServer(h.dispatch, text("session", "Only if a reply gave one"))
+	h.server = g.newServer(h.dispatch, catalog.Text("session", "Only if a reply gave one"))
 	server := func(*http.Request) *mcp.Server { return h.server }
 	stateful := mcp.NewStreamableHTTPHandler(server, &mcp.StreamableHTTPOptions{SessionTimeout: h.idle})
 	sessionless := mcp.NewStreamableHTTPHandler(server, &mcp.StreamableHTTPOptions{Stateless: true, PropagateRequestCancellation: true})
 	// The SDK checks the Host, and this the Origin.
-	h.handler = http.NewCrossOriginProtection().Handler(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+	h.handler = http.NewCrossOriginProtection().Handler(h.deliveries.watch(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		switch {
 		case r.Method == http.MethodGet:
 			// All that the server says belongs to a call, so a standing stream would only hold up a shutdown.
@@ -64,11 +61,11 @@ func (g *Gateway) NewHTTPHandler(idle time.Duration) *HTTPHandler {
 		case r.Header.Get("Mcp-Protocol-Version") >= sessionlessRevision:
 			sessionless.ServeHTTP(w, r)
 		case r.Header.Get("Mcp-Session-Id") == "" && h.isFull():
-			http.Error(w, fmt.Sprintf("The server already has %d clients.", maxClients), http.StatusServiceUnavailable)
+			http.Error(w, fmt.Sprintf("The server already has %d clients.", client.MaxSessions), http.StatusServiceUnavailable)
 		default:
 			stateful.ServeHTTP(w, r)
 		}
-	}))
+	})))
 	return h
 }
 
@@ -79,7 +76,7 @@ func (h *HTTPHandler) isFull() bool {
 	for range h.server.Sessions() {
 		count++
 	}
-	return count >= maxClients
+	return count >= client.MaxSessions
 }
 
 // Close cancels the calls in progress and ends every session.
@@ -88,86 +85,41 @@ func (h *HTTPHandler) Close() {
 	for session := range h.server.Sessions() {
 		_ = session.Close()
 	}
-	h.end(func(clientKey, *client) bool { return true })
+	h.sessions.Close()
+	h.watchers.Wait()
 }
 
-func (h *HTTPHandler) dispatch(ctx context.Context, request *mcp.CallToolRequest, given args) Result {
-	name, isText := given["session"].(string)
-	if !isText && given["session"] != nil || len(name) > maxSessionName {
-		return failure(fmt.Errorf("session must be a string of at most %d bytes", maxSessionName))
+func (h *HTTPHandler) dispatch(ctx context.Context, over *mcp.CallToolRequest, request client.Request) client.Result {
+	response := h.deliveries.of(over)
+	defer response.answered.Store(true)
+	request.Receipt = response.receipt
+	name, isText := request.Args["session"].(string)
+	if !isText && request.Args["session"] != nil || len(name) > maxSessionName {
+		return client.Failure(fmt.Errorf("session must be a string of at most %d bytes", maxSessionName))
 	}
-	delete(given, "session")
-	key := clientKey{request.Session.ID(), name}
+	delete(request.Args, "session")
+	key := clientKey{over.Session.ID(), name}
 	if key == (clientKey{}) {
 		// Sharing one default session would mix clients up.
-		if err := h.gateway.Check(request.Params.Name, given); err != nil {
-			return failure(err)
+		if err := h.gateway.Client.Check(request.Tool, request.Args); err != nil {
+			return client.Failure(err)
 		}
 		key.name = strings.ToLower(rand.Text()[:16])
 	}
-	c, isNew, err := h.enter(key, request.Session)
+	session, isNew, leave, err := h.sessions.Enter(key)
 	if err != nil {
-		return failure(err)
+		return client.Failure(err)
 	}
-	defer h.leave(c)
-	ctx, cancel := context.WithCancel(ctx)
-	defer cancel()
-	defer context.AfterFunc(h.closing, cancel)()
-	result := c.session.Call(ctx, request.Params.Name, given)
+	defer leave()
+	if isNew && key.id != "" {
+		h.watchers.Go(func() {
+			_ = over.Session.Wait()
+			h.sessions.End(key)
+		})
+	}
+	result := run(ctx, h.closing, session, over, request)
 	if isNew && key.name != "" {
-		result.Text = joinLines(fmt.Sprintf("New session: pass session %q on every later call.", key.name), result.Text)
+		result.Preface = strings.TrimSpace(fmt.Sprintf("New session: pass session %q on every later call.\n%s", key.name, result.Preface))
 	}
 	return result
-}
-
-// enter finds or makes a client, and keeps it from expiring until leave.
-func (h *HTTPHandler) enter(key clientKey, over *mcp.ServerSession) (c *client, isNew bool, err error) {
-	h.mu.Lock()
-	defer h.mu.Unlock()
-	if h.closing.Err() != nil {
-		return nil, false, errors.New("the server is shutting down")
-	}
-	c = h.clients[key]
-	if isNew = c == nil; isNew {
-		if len(h.clients) >= maxClients {
-			return nil, false, fmt.Errorf("the server already has %d sessions", maxClients)
-		}
-		c = &client{session: h.gateway.NewSession()}
-		h.clients[key] = c
-		c.expiry = time.AfterFunc(h.idle, func() {
-			h.end(func(_ clientKey, other *client) bool { return other == c && c.active == 0 })
-		})
-		if key.id != "" {
-			go func() {
-				_ = over.Wait()
-				h.end(func(other clientKey, _ *client) bool { return other == key })
-			}()
-		}
-	}
-	c.active++
-	return c, isNew, nil
-}
-
-func (h *HTTPHandler) leave(c *client) {
-	h.mu.Lock()
-	defer h.mu.Unlock()
-	c.active--
-	c.expiry.Reset(h.idle)
-}
-
-// end closes the clients that it is told to pick.
-func (h *HTTPHandler) end(picks func(clientKey, *client) bool) {
-	var ended []*client
-	h.mu.Lock()
-	for key, c := range h.clients {
-		if picks(key, c) {
-			c.expiry.Stop()
-			delete(h.clients, key)
-			ended = append(ended, c)
-		}
-	}
-	h.mu.Unlock()
-	for _, c := range ended {
-		c.session.Close()
-	}
 }

@@ -2,38 +2,45 @@ package gateway
 
 import (
 	"context"
+	_ "embed"
 	"encoding/json"
 	"errors"
 	"time"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"github.com/pagesift/pagesift/client"
+	"github.com/pagesift/pagesift/internal/catalog"
 )
 
 const progressInterval = time.Second
 
+// instructions hold the essentials, since some clients load the tools' descriptions late.
+//
+//go:embed instructions.txt
+var instructions string
+
 // A dispatcher runs a call in the session that it belongs to.
-type dispatcher func(ctx context.Context, request *mcp.CallToolRequest, given args) Result
+type dispatcher func(ctx context.Context, over *mcp.CallToolRequest, request client.Request) client.Result
 
 // newServer offers the tools, each with the extra parameters, which are the dispatcher's to take out.
-func (g *Gateway) newServer(dispatch dispatcher, extra ...param) *mcp.Server {
-	server := mcp.NewServer(&mcp.Implementation{Name: "pagesift", Version: g.config.Version}, &mcp.ServerOptions{
-		Capabilities: &mcp.ServerCapabilities{Tools: &mcp.ToolCapabilities{}},
+func (g *Gateway) newServer(dispatch dispatcher, extra ...catalog.Param) *mcp.Server {
+	server := mcp.NewServer(&mcp.Implementation{Name: "pagesift", Version: g.Version}, &mcp.ServerOptions{
+		Capabilities: &mcp.ServerCapabilities{Tools: &mcp.ToolCapabilities{}}, Instructions: instructions,
 	})
-	handle := func(ctx context.Context, request *mcp.CallToolRequest) (*mcp.CallToolResult, error) {
-		var given args
-		if raw := request.Params.Arguments; len(raw) > 0 && json.Unmarshal(raw, &given) != nil {
-			return failure(errors.New("the arguments must be a JSON object")).message(), nil
+	handle := func(ctx context.Context, over *mcp.CallToolRequest) (*mcp.CallToolResult, error) {
+		request := client.Request{Tool: over.Params.Name}
+		if raw := over.Params.Arguments; len(raw) > 0 && json.Unmarshal(raw, &request.Args) != nil {
+			return message(client.Failure(errors.New("the arguments must be a JSON object"))), nil
 		}
-		defer reportProgress(ctx, request)()
-		return dispatch(ctx, request, given).message(), nil
+		return message(dispatch(ctx, over, request)), nil
 	}
-	for i := range g.tools {
-		t := &g.tools[i]
-		if !g.offers(t) {
+	for _, tool := range catalog.Tools() {
+		if !g.Client.Offers(&tool) {
 			continue
 		}
-		listed := &mcp.Tool{Name: toolPrefix + t.name, Description: t.about, InputSchema: t.input(extra...).schema()}
-		if t.kind == view {
+		listed := &mcp.Tool{Name: catalog.Prefix + tool.Name, Description: tool.About, InputSchema: schemaOf(tool.Input(extra...))}
+		if tool.Has(catalog.Looks) {
 			listed.Annotations = &mcp.ToolAnnotations{ReadOnlyHint: true}
 		}
 		server.AddTool(listed, handle)
@@ -41,13 +48,22 @@ func (g *Gateway) newServer(dispatch dispatcher, extra ...param) *mcp.Server {
 	return server
 }
 
-func (r Result) message() *mcp.CallToolResult {
+// run does a call, which also ends when the server stops.
+func run(ctx, server context.Context, session *client.Session, over *mcp.CallToolRequest, request client.Request) client.Result {
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	defer context.AfterFunc(server, cancel)()
+	defer reportProgress(ctx, over)()
+	return session.Do(ctx, request)
+}
+
+func message(r client.Result) *mcp.CallToolResult {
 	message := &mcp.CallToolResult{IsError: r.Failed}
-	if r.Text != "" || r.Image == nil {
-		message.Content = append(message.Content, &mcp.TextContent{Text: r.Text})
+	if text := r.String(); text != "" || r.Images == nil {
+		message.Content = append(message.Content, &mcp.TextContent{Text: text})
 	}
-	if r.Image != nil {
-		message.Content = append(message.Content, &mcp.ImageContent{Data: r.Image.GetData(), MIMEType: r.Image.GetMimeType()})
+	for _, image := range r.Images {
+		message.Content = append(message.Content, &mcp.ImageContent{Data: image.GetData(), MIMEType: image.GetMimeType()})
 	}
 	return message
 }

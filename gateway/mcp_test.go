@@ -14,9 +14,19 @@ import (
 	"time"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"github.com/pagesift/pagesift/client"
+	"github.com/pagesift/pagesift/client/clienttest"
+	"github.com/pagesift/pagesift/internal/catalog"
 )
 
+var must = clienttest.Must
+
+func TestMain(m *testing.M) { clienttest.Main(m) }
+
 const sessionRevision = "2025-11-25"
+
+func newGateway(t *testing.T) *Gateway { return &Gateway{Client: clienttest.New(t)} }
 
 func TestStdioKeepsTheOrderOfCalls(t *testing.T) {
 	g := newGateway(t)
@@ -64,9 +74,19 @@ func TestStdioOutlivesBadLines(t *testing.T) {
 	}
 }
 
+func TestALongMessageIsRefusedByItsID(t *testing.T) {
+	params := `"params": {"id": 9, "text": "` + strings.Repeat("x", mcp.DefaultMaxLineLength) + `"}`
+	input := `{"id": 1, ` + params + "}\n{" + params + `, "jsonrpc": "2.0", "id": "two"}` + "\n"
+	var output strings.Builder
+	must(t, newGateway(t).ServeStdio(t.Context(), io.NopCloser(strings.NewReader(input)), &output))
+	if got := output.String(); !strings.Contains(got, `"id":1,"error"`) || !strings.Contains(got, `"id":"two","error"`) {
+		t.Errorf("got %s", got)
+	}
+}
+
 func serveHTTP(t *testing.T, idle time.Duration) string {
 	t.Helper()
-	awaitSessions(t, 0)
+	clienttest.AwaitSessions(t, 0)
 	handler := newGateway(t).NewHTTPHandler(idle)
 	server := httptest.NewServer(handler)
 	t.Cleanup(func() {
@@ -76,7 +96,7 @@ func serveHTTP(t *testing.T, idle time.Duration) string {
 	return server.URL
 }
 
-func connect(t *testing.T, url, revision string, options *mcp.ClientOptions) (agent, *mcp.ClientSession) {
+func connect(t *testing.T, url, revision string, options *mcp.ClientOptions) (clienttest.Agent, *mcp.ClientSession) {
 	t.Helper()
 	session, err := mcp.NewClient(&mcp.Implementation{Name: "test"}, options).
 		Connect(t.Context(), &mcp.StreamableClientTransport{Endpoint: url, MaxRetries: -1}, &mcp.ClientSessionOptions{ProtocolVersion: revision})
@@ -85,12 +105,12 @@ func connect(t *testing.T, url, revision string, options *mcp.ClientOptions) (ag
 	if got := session.InitializeResult().ProtocolVersion; got != revision {
 		t.Fatalf("the revision is %s, want %s", got, revision)
 	}
-	return agent{t, func(ctx context.Context, name string, arguments args) Result {
+	return clienttest.Agent{T: t, Call: func(ctx context.Context, name string, arguments catalog.Args) client.Result {
 		result, err := session.CallTool(ctx, &mcp.CallToolParams{Name: name, Arguments: arguments})
 		if err != nil {
-			return failure(err)
+			return client.Failure(err)
 		}
-		return Result{Text: result.Content[0].(*mcp.TextContent).Text, Failed: result.IsError}
+		return client.Result{Text: result.Content[0].(*mcp.TextContent).Text, Failed: result.IsError}
 	}}, session
 }
 
@@ -98,23 +118,23 @@ func TestHTTPSessionsAreIsolated(t *testing.T) {
 	url := serveHTTP(t, 0)
 	first, firstSession := connect(t, url, sessionRevision, nil)
 	second, _ := connect(t, url, sessionRevision, nil)
-	first.open("!session")
-	second.open()
-	first.ok("evaluate", `{"function": "() => { document.cookie = 'who=first'; say('only first') }"}`, "only first")
-	second.ok("evaluate", `{"function": "() => `+"`[${document.cookie}]`"+`"}`, "[]", "!only first")
-	first.ok("configure_snapshots", `{"session": "main", "maxMatches": 3}`)
-	second.ok("configure_snapshots", `{"session": "main"}`, "!maxMatches")
+	first.Open("!session")
+	second.Open()
+	first.OK("evaluate", `{"function": "() => { document.cookie = 'who=first'; say('only first') }"}`, "only first")
+	second.OK("evaluate", `{"function": "() => `+"`[${document.cookie}]`"+`"}`, "[]", "!only first")
+	first.OK("configure_snapshots", `{"session": "main", "maxMatches": 3}`)
+	second.OK("configure_snapshots", `{"session": "main"}`, "!maxMatches")
 	must(t, firstSession.Close())
-	awaitSessions(t, 1)
+	clienttest.AwaitSessions(t, 1)
 }
 
 func TestSessionlessClientsAreGivenAName(t *testing.T) {
 	a, _ := connect(t, serveHTTP(t, 0), sessionlessRevision, nil)
-	name := regexp.MustCompile(`session ("\w+")`).FindStringSubmatch(a.ok("navigate", `{"url": "`+pageURL+`"}`, "New session").Text)[1]
-	a.ok("click", `{"target": "#add", "session": `+name+`}`, "entry 1", "!New session")
-	a.ok("snapshot", ``, "New session", "!"+name, "!entry 1")
-	a.ok("snapshot", `{"session": "chosen"}`, "!entry 1")
-	a.fails("snapshot", `{"session": 1}`, "must be a string")
+	name := regexp.MustCompile(`session ("\w+")`).FindStringSubmatch(a.OK("navigate", `{"url": "`+clienttest.PageURL+`"}`, "New session").Text)[1]
+	a.OK("click", `{"target": "#add", "session": `+name+`}`, "entry 1", "!New session")
+	a.OK("snapshot", ``, "New session", "!"+name, "!entry 1")
+	a.OK("snapshot", `{"session": "chosen"}`, "!entry 1")
+	a.Fails("snapshot", `{"session": 1}`, "must be a string")
 }
 
 func TestIdleSessionsExpire(t *testing.T) {
@@ -122,10 +142,10 @@ func TestIdleSessionsExpire(t *testing.T) {
 		t.Run(revision, func(t *testing.T) {
 			a, _ := connect(t, serveHTTP(t, time.Second), revision, nil)
 			// A call that outlasts the limit is not idleness.
-			a.ok("batch", `{"session": "s", "steps": [{"tool": "browser_navigate", "args": {"url": "`+pageURL+`"}},
+			a.OK("batch", `{"session": "s", "steps": [{"tool": "browser_navigate", "args": {"url": "`+clienttest.PageURL+`"}},
 				{"tool": "browser_wait_for", "args": {"time": 1.2}}]}`)
-			a.ok("click", `{"session": "s", "target": "#add"}`, "entry 1")
-			awaitSessions(t, 0)
+			a.OK("click", `{"session": "s", "target": "#add"}`, "entry 1")
+			clienttest.AwaitSessions(t, 0)
 		})
 	}
 }
@@ -137,8 +157,8 @@ func TestProgressAndCancellation(t *testing.T) {
 			a, session := connect(t, serveHTTP(t, 0), revision, &mcp.ClientOptions{
 				ProgressNotificationHandler: func(context.Context, *mcp.ProgressNotificationClientRequest) { cancel() },
 			})
-			a.ok("navigate", `{"session": "s", "url": "`+pageURL+`"}`)
-			wait := &mcp.CallToolParams{Name: "browser_wait_for", Arguments: args{"session": "s", "time": 30}}
+			a.OK("navigate", `{"session": "s", "url": "`+clienttest.PageURL+`"}`)
+			wait := &mcp.CallToolParams{Name: "browser_wait_for", Arguments: catalog.Args{"session": "s", "time": 30}}
 			wait.SetProgressToken("wait")
 			if _, err := session.CallTool(waiting, wait); err == nil {
 				t.Fatal("no progress was reported")
@@ -146,7 +166,7 @@ func TestProgressAndCancellation(t *testing.T) {
 			// Were the wait still going, this call would queue behind it and time out.
 			ctx, stop := context.WithTimeout(t.Context(), 20*time.Second)
 			defer stop()
-			if result := a.call(ctx, "browser_snapshot", args{"session": "s"}); result.Failed {
+			if result := a.Call(ctx, "browser_snapshot", catalog.Args{"session": "s"}); result.Failed {
 				t.Fatal(result.Text)
 			}
 		})

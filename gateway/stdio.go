@@ -7,10 +7,13 @@ import (
 	"fmt"
 	"io"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 	"github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"github.com/pagesift/pagesift/client"
 )
 
 const (
@@ -22,19 +25,17 @@ const (
 
 // ServeStdio serves one client, until its input or ctx ends.
 func (g *Gateway) ServeStdio(ctx context.Context, in io.ReadCloser, out io.Writer) error {
-	session := g.NewSession()
+	session := g.Client.NewSession()
 	defer session.Close()
 	ordered := &orderedTransport{stopping: ctx.Done(), unanswered: map[jsonrpc.ID]bool{}, changed: make(chan struct{}, 1)}
 	writer := &sharedWriter{out: out}
-	reader := &messageReader{Closer: in, lines: bufio.NewReader(in), refuse: func(cause error) {
-		_, _ = fmt.Fprintf(writer, `{"jsonrpc":"2.0","id":null,"error":{"code":%d,"message":%q}}`+"\n", jsonrpc.CodeParseError, cause)
+	reader := &messageReader{Closer: in, lines: bufio.NewReader(in), refuse: func(id string, cause error) {
+		_, _ = fmt.Fprintf(writer, `{"jsonrpc":"2.0","id":%s,"error":{"code":%d,"message":%q}}`+"\n", id, jsonrpc.CodeParseError, cause)
 	}}
 	ordered.Transport = &mcp.IOTransport{Reader: reader, Writer: writer}
-	server := g.newServer(func(callCtx context.Context, request *mcp.CallToolRequest, given args) Result {
-		callCtx, cancel := context.WithCancel(callCtx)
-		defer cancel()
-		defer context.AfterFunc(ctx, cancel)()
-		return session.call(callCtx, request.Params.Name, given, ordered.queued)
+	server := g.newServer(func(callCtx context.Context, over *mcp.CallToolRequest, request client.Request) client.Result {
+		request.Receipt, request.Queued = ordered.receipt.Load(), ordered.queued
+		return run(callCtx, ctx, session, over, request)
 	})
 	err := server.Run(ctx, ordered)
 	if ctx.Err() != nil || errors.Is(err, io.EOF) {
@@ -65,6 +66,9 @@ type orderedTransport struct {
 	mcp.Connection
 	stopping <-chan struct{}
 	changed  chan struct{}
+	receipts receipts
+	// receipt is that of the call that has yet to join the queue.
+	receipt atomic.Pointer[client.Receipt]
 
 	mu         sync.Mutex
 	unanswered map[jsonrpc.ID]bool
@@ -82,10 +86,18 @@ func (t *orderedTransport) Read(ctx context.Context) (jsonrpc.Message, error) {
 	if errors.Is(err, io.EOF) {
 		t.await(lastCallsTimeout, func() bool { return len(t.unanswered) == 0 })
 	}
-	if request, ok := message.(*jsonrpc.Request); ok && request.IsCall() && request.Method != "subscriptions/listen" {
+	request, _ := message.(*jsonrpc.Request)
+	switch {
+	case request == nil:
+	case request.Method == callMethod:
+		t.receipt.Store(t.receipts.open("", request.ID))
+	case request.Method == cancelMethod:
+		t.receipts.cancel("", request.Params)
+	}
+	if request != nil && request.IsCall() && request.Method != "subscriptions/listen" {
 		t.update(func() {
 			t.unanswered[request.ID] = true
-			if t.unqueued = (jsonrpc.ID{}); request.Method == "tools/call" {
+			if t.unqueued = (jsonrpc.ID{}); request.Method == callMethod {
 				t.unqueued = request.ID
 			}
 		})

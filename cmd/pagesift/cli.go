@@ -14,7 +14,7 @@ import (
 	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/status"
 
-	"github.com/pagesift/pagesift/gateway"
+	"github.com/pagesift/pagesift/client"
 )
 
 // version is set by release builds.
@@ -71,7 +71,7 @@ func (c *cli) run(ctx context.Context, arguments []string) int {
 		coded = exit{exitFailed, err}
 	}
 	if coded.cause != nil {
-		c.note("pagesift: %s", gateway.Explain(coded.cause))
+		c.note("pagesift: %s", client.Explain(coded.cause))
 	}
 	return coded.code
 }

@@ -14,8 +14,8 @@ import (
 	"github.com/spf13/cobra"
 	healthpb "google.golang.org/grpc/health/grpc_health_v1"
 
-	"github.com/pagesift/pagesift/gateway"
-	"github.com/pagesift/pagesift/internal/pipeline"
+	"github.com/pagesift/pagesift/client"
+	"github.com/pagesift/pagesift/cmd/pagesift/pipeline"
 	"github.com/pagesift/pagesift/internal/transport"
 	pb "github.com/pagesift/pagesift/proto/pagesift/v1"
 )
@@ -67,7 +67,7 @@ func (c *cli) doctor(ctx context.Context, stages *pipeline.Pipeline) (failed err
 			}
 			check.detail += found
 			if err != nil {
-				verdict, colours, check.detail, failed = "FAIL", red, gateway.Explain(err), exit{code: exitFailed}
+				verdict, colours, check.detail, failed = "FAIL", red, client.Explain(err), exit{code: exitFailed}
 			}
 		}
 		line := fmt.Sprintf("%-4s %-8s  %s", verdict, check.name, check.detail)

@@ -11,8 +11,8 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
-	"github.com/pagesift/pagesift/gateway"
-	"github.com/pagesift/pagesift/internal/pipeline"
+	"github.com/pagesift/pagesift/cmd/pagesift/pipeline"
+	"github.com/pagesift/pagesift/internal/catalog"
 	"github.com/pagesift/pagesift/internal/transport"
 )
 
@@ -86,7 +86,7 @@ func (c *cli) launchFlags() flagGroup {
 // sessionFlags matter to both the gateway and the browser stage.
 func (c *cli) sessionFlags() flagGroup {
 	flags, browser := newGroup("Session flags"), &c.stages.Browser
-	flags.Var(listValue{&c.capabilities}, "caps", "offer these `groups` of tools too: "+strings.Join(gateway.Capabilities(), ", "))
+	flags.Var(listValue{&c.capabilities}, "caps", "offer these `groups` of tools too: "+strings.Join(catalog.Capabilities(), ", "))
 	flags.Var(milliseconds(&browser.ActionTimeout, 5*time.Second), "timeout-action", "how long to wait for a target, a text or until, in `ms`")
 	flags.Var(milliseconds(&browser.IdleTimeout, 0), "idle-timeout", "close a session after this many `ms` without a call; by default 30 minutes over HTTP, and never on stdio")
 	flags.StringVar(&c.outputDir, "output-dir", "", "the `folder` for downloads and unnamed outputs; by default a private temporary one")

@@ -10,9 +10,9 @@ import (
 	"github.com/spf13/pflag"
 	"golang.org/x/sync/errgroup"
 
-	"github.com/pagesift/pagesift/gateway"
+	"github.com/pagesift/pagesift/client"
+	"github.com/pagesift/pagesift/cmd/pagesift/pipeline"
 	"github.com/pagesift/pagesift/internal/files"
-	"github.com/pagesift/pagesift/internal/pipeline"
 	"github.com/pagesift/pagesift/internal/telemetry"
 )
 
@@ -65,15 +65,18 @@ func (c *cli) withPages(command *cobra.Command, do job) error {
 	return c.withStages(command, "pagesift-gateway", do)
 }
 
-func (c *cli) newGateway(stages *pipeline.Pipeline) (*gateway.Gateway, error) {
-	g, err := gateway.New(gateway.Config{
-		Browser: stages.Browser, Filter: stages.Filter, Files: c.stages.Browser.Files,
-		Capabilities: c.capabilities, ActionTimeout: c.stages.Browser.ActionTimeout, Version: currentVersion(),
+// withClient is withPages for a command that uses the tools.
+func (c *cli) withClient(command *cobra.Command, do func(context.Context, *client.Client) error) error {
+	return c.withPages(command, func(ctx context.Context, stages *pipeline.Pipeline) error {
+		tools, err := client.New(client.Config{
+			Browser: stages.Browser, Filter: stages.Filter, Files: c.stages.Browser.Files,
+			Capabilities: c.capabilities, ActionTimeout: c.stages.Browser.ActionTimeout,
+		})
+		if err != nil {
+			return usage(err)
+		}
+		return do(ctx, tools)
 	})
-	if err != nil {
-		return nil, usage(err)
-	}
-	return g, nil
 }
 
 func (c *cli) startLogging() {

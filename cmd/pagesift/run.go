@@ -13,9 +13,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/pagesift/pagesift/gateway"
+	"github.com/pagesift/pagesift/client"
 	"github.com/pagesift/pagesift/internal/files"
-	"github.com/pagesift/pagesift/internal/pipeline"
 	"github.com/pagesift/pagesift/internal/transport"
 )
 
@@ -43,12 +42,8 @@ func (c *cli) runCommand() *cobra.Command {
   pagesift run steps.json --json`,
 		Args: one("a file of steps"),
 		RunE: func(command *cobra.Command, arguments []string) error {
-			return c.withPages(command, func(ctx context.Context, stages *pipeline.Pipeline) error {
-				g, err := c.newGateway(stages)
-				if err != nil {
-					return err
-				}
-				steps, err := c.readSteps(arguments[0], g)
+			return c.withClient(command, func(ctx context.Context, tools *client.Client) error {
+				steps, err := c.readSteps(arguments[0], tools)
 				if err != nil {
 					return usage(err)
 				}
@@ -62,14 +57,14 @@ func (c *cli) runCommand() *cobra.Command {
 						rebase(s.args, base)
 					}
 				}
-				return c.play(ctx, g, steps, *keepGoing)
+				return c.play(ctx, tools, steps, *keepGoing)
 			})
 		},
 	}, flags)
 }
 
 // readSteps checks every step, so that a mistake late in the file is found before anything is done.
-func (c *cli) readSteps(name string, g *gateway.Gateway) ([]step, error) {
+func (c *cli) readSteps(name string, tools *client.Client) ([]step, error) {
 	source := c.in
 	if name == "-" {
 		name = "stdin"
@@ -99,7 +94,7 @@ func (c *cli) readSteps(name string, g *gateway.Gateway) ([]step, error) {
 	steps := make([]step, len(items))
 	for i, item := range items {
 		if steps[i], err = parseStep(item); err == nil {
-			err = g.Check(steps[i].tool, steps[i].args)
+			err = tools.Check(steps[i].tool, steps[i].args)
 		}
 		if err != nil {
 			return nil, fmt.Errorf("step %d of %s: %w", i+1, name, err)
@@ -132,15 +127,16 @@ func parseStep(item any) (s step, err error) {
 	return s, nil
 }
 
-func (c *cli) play(ctx context.Context, g *gateway.Gateway, steps []step, keepGoing bool) (failed error) {
-	session := g.NewSession()
+func (c *cli) play(ctx context.Context, tools *client.Client, steps []step, keepGoing bool) (failed error) {
+	session := tools.NewSession()
 	defer session.Close()
 	for i, s := range steps {
 		result := session.Call(ctx, s.tool, s.args)
 		if ctx.Err() != nil {
 			return ctx.Err()
 		}
-		if image := result.Image; image != nil {
+		result.Text = result.String()
+		for _, image := range result.Images {
 			path, err := c.stages.Browser.Files.Save(image.GetName(), bytes.NewReader(image.GetData()))
 			if err != nil {
 				return err
@@ -161,7 +157,7 @@ func (c *cli) play(ctx context.Context, g *gateway.Gateway, steps []step, keepGo
 }
 
 // printStep leaves out what is typed, which may be a password.
-func (c *cli) printStep(number int, s step, result gateway.Result) error {
+func (c *cli) printStep(number int, s step, result client.Result) error {
 	if c.json {
 		return c.printJSON(struct {
 			Step  int    `json:"step"`

@@ -14,7 +14,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/pagesift/pagesift/internal/pipeline"
+	"github.com/pagesift/pagesift/client"
+	"github.com/pagesift/pagesift/cmd/pagesift/pipeline"
+	"github.com/pagesift/pagesift/gateway"
 	"github.com/pagesift/pagesift/internal/transport"
 )
 
@@ -34,11 +36,8 @@ func (c *cli) mcpCommand() *cobra.Command {
 			if flags.Changed("host") && !flags.Changed("port") {
 				return usage(errors.New("--host needs --port"))
 			}
-			return c.withPages(command, func(ctx context.Context, stages *pipeline.Pipeline) error {
-				g, err := c.newGateway(stages)
-				if err != nil {
-					return err
-				}
+			return c.withClient(command, func(ctx context.Context, tools *client.Client) error {
+				g := &gateway.Gateway{Client: tools, Version: currentVersion()}
 				if !flags.Changed("port") {
 					if isTerminal(c.in) {
 						c.note("Serving MCP on stdio, for an MCP client to start. See 'pagesift --help'; Ctrl-C stops.")

@@ -1,4 +1,4 @@
-// Package pages_test plays scripts on pages that trip browser tools, through the gateway and all three stages.
+// Package pages_test plays scripts on pages that trip browser tools, through the client and all three stages.
 //
 // Each file in testdata is a txtar archive. Its comment is the script, and its files are the site, which opens at
 // index.html. A file named config.json is a browser.Config, and files under local/ are put in the working directory.
@@ -30,9 +30,10 @@ import (
 
 	"golang.org/x/tools/txtar"
 
-	"github.com/pagesift/pagesift/gateway"
+	"github.com/pagesift/pagesift/client"
+	"github.com/pagesift/pagesift/cmd/pagesift/pipeline"
+	"github.com/pagesift/pagesift/internal/catalog"
 	"github.com/pagesift/pagesift/internal/files"
-	"github.com/pagesift/pagesift/internal/pipeline"
 	"github.com/pagesift/pagesift/services/browser"
 	"github.com/pagesift/pagesift/services/filter/jq"
 )
@@ -87,7 +88,7 @@ func play(t *testing.T, archive *txtar.Archive) {
 	session := open(t, site["/config.json"])
 
 	var step string
-	var reply gateway.Result
+	var reply client.Result
 	for line := range strings.Lines(`navigate {"url": "$site/index.html"}` + "\n" + string(archive.Comment)) {
 		line = vars.expand(strings.TrimRight(line, "\r\n"))
 		word, rest, _ := strings.Cut(line, " ")
@@ -112,6 +113,7 @@ func play(t *testing.T, archive *txtar.Archive) {
 			}
 			began := time.Now()
 			step, reply = line, session.Call(t.Context(), "browser_"+tool, arguments)
+			reply.Text = reply.String()
 			if *show {
 				t.Logf("> %s (%d ms)\n%s", step, time.Since(began).Milliseconds(), reply.Text)
 			}
@@ -122,7 +124,7 @@ func play(t *testing.T, archive *txtar.Archive) {
 	}
 }
 
-func open(t *testing.T, configJSON string) *gateway.Session {
+func open(t *testing.T, configJSON string) *client.Session {
 	guard, err := files.New("out", false)
 	must(t, err)
 	config := browser.Config{Headless: true, Files: guard}
@@ -132,8 +134,8 @@ func open(t *testing.T, configJSON string) *gateway.Session {
 	stages, err := pipeline.Open(pipeline.Config{Browser: config})
 	must(t, err)
 	t.Cleanup(stages.Close)
-	g, err := gateway.New(gateway.Config{
-		Browser: stages.Browser, Filter: stages.Filter, Files: guard, Capabilities: gateway.Capabilities(), ActionTimeout: 5 * time.Second,
+	g, err := client.New(client.Config{
+		Browser: stages.Browser, Filter: stages.Filter, Files: guard, Capabilities: catalog.Capabilities(), ActionTimeout: 5 * time.Second,
 	})
 	must(t, err)
 	session := g.NewSession()

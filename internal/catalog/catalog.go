@@ -18,8 +18,10 @@ const Prefix = "browser_"
 const (
 	// MaxSteps bounds the steps of a batch and the fields of a form.
 	MaxSteps = 200
-	// MaxWait bounds wait_for and timeout.
+	// MaxWait bounds one wait in the browser stage.
 	MaxWait = 30 * time.Second
+	// MaxTimeout bounds the wait for until or expect, which may be for a person.
+	MaxTimeout = 10 * time.Minute
 )
 
 // Trait is a set of facts about a tool.
@@ -58,6 +60,14 @@ type Tool struct {
 
 // Has reports whether the tool has any of the traits.
 func (t *Tool) Has(traits Trait) bool { return t.Traits&traits != 0 }
+
+// Word returns the shorter of its name and its verb, which is how a step is written.
+func (t *Tool) Word() string {
+	if t.Verb != "" && len(t.Verb) < len(t.Name) {
+		return t.Verb
+	}
+	return t.Name
+}
 
 // Input describes the object of all its arguments, with any extra ones.
 func (t *Tool) Input(extra ...Param) Param {

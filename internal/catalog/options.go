@@ -26,7 +26,7 @@ var Options = sync.OnceValue(func() []Param {
 		boolean("wholeWords", "").flag("", "w").help("match whole words only"),
 		boolean("invertMatch", "").flag("", "v").help("keep the records that do not match"),
 		list("filterFields", "element.text, element.role, element.attributes[.NAME], console.message, network, url, title", Text("", "")).
-			help("the fields that the pattern searches, such as element.text,console.message"),
+			separated().help("the fields that the pattern searches, such as element.text,console.message"),
 		choice("filterMode", "files gives refs only", "content", "count", "files").help("the records, their count, or their refs"),
 		count("contextLines", "").flag("", "C").help("show so many records around each match"),
 		count("maxMatches", "").flag("", "m").help("show at most so many matches"),
@@ -40,7 +40,7 @@ var Options = sync.OnceValue(func() []Param {
 		choice("filterOrder", "", "jq_first", "ripgrep_first", "jq_only", "ripgrep_only").help("which of jq and the pattern runs first"),
 		choice("filterPreset", "", "buttons_only", "links_only", "forms_only", "interactive_only", "validation_errors",
 			"navigation_items", "headings_only", "images_only", "errors_only", "warnings_only", "changed_text_only").
-			help("a ready-made filter"),
+			help("a ready-made filter, such as links_only or errors_only"),
 		boolean("filterStats", "").help("add the filter's sizes and timings"),
 	}
 })
@@ -54,6 +54,7 @@ func Option(name string) Param {
 var filterParam = sync.OnceValue(func() Param {
 	fields := slices.Clone(Options())
 	for i, field := range fields {
+		fields[i].Help = field.Explanation()
 		fields[i].About, fields[i].Unlisted = "", field.Name != "filterPattern" && field.Name != "jqExpression"
 	}
 	return object("filter", "", fields...).help("any options of configure_snapshots, for this call alone")
@@ -82,6 +83,19 @@ func (p Param) FlagName() string {
 		kebab.WriteRune(unicode.ToLower(r))
 	}
 	return kebab.String()
+}
+
+// Placeholder stands for the parameter's value in help.
+func (p Param) Placeholder() string {
+	switch {
+	case p.Choices != nil && len(p.Choices) <= 4:
+		return strings.Join(p.Choices, "/")
+	case p.Kind == Number || p.Kind == Integer:
+		return "number"
+	case p.Kind == Object:
+		return "json"
+	}
+	return "text"
 }
 
 // Explanation returns the fullest description of the parameter.

@@ -54,6 +54,8 @@ type Param struct {
 	Ignored bool
 	// Resets lets null or "reset" stand for "".
 	Resets bool
+	// Separated lets one word of a step hold several items of a list.
+	Separated bool
 	// Items describes those of an array, or the values of an open object.
 	Items *Param
 	// Fields are those of an object. Nil leaves it open.
@@ -97,6 +99,7 @@ func dictionary(name, about string, values *Param) Param {
 
 func (p Param) needed() Param               { p.Required = true; return p }
 func (p Param) obvious() Param              { p.Obvious = true; return p }
+func (p Param) separated() Param            { p.Separated = true; return p }
 func (p Param) hidden() Param               { p.Unlisted = true; return p }
 func (p Param) ignored() Param              { p.Ignored = true; return p }
 func (p Param) or(alias string) Param       { p.Alias = alias; return p }

@@ -6,6 +6,12 @@ const configureAbout = `Set the session's reply options, also accepted in any to
 	`network_activity:[{method,url,status,failed}]}; browser_snapshot adds elements:[element]. Example: ` +
 	`.elements[]|select(.role=="link")|{text,href:.attributes.href}`
 
+const batchAbout = `The fastest way to work: run many steps, even across pages, in one call. Stops at the first failure; returns one diff. script:
+open example.com/login
+type textbox "Email" ann@example.test --submit
+click button "Delete" in row "Ann" --expect deleted
+find "Last login"`
+
 // Parameters that several tools share.
 
 func targetNamed(name, alias string) Param {
@@ -35,7 +41,7 @@ func actionTools() []Tool {
 			About: `Click an element. Any target is a ref, role "name", text=… or CSS, optionally followed by in row "text"`,
 			Params: []Param{
 				element(), target().needed(), boolean("doubleClick", ""), button(),
-				list("modifiers", "", choice("", "", "Alt", "Control", "ControlOrMeta", "Meta", "Shift").needed()),
+				list("modifiers", "", choice("", "", "Alt", "Control", "ControlOrMeta", "Meta", "Shift").needed()).separated(),
 			}},
 		{Name: "type", Verb: "fill", Traits: Acts, About: "Replace a field's text", Example: "type textbox Search lamp --submit",
 			Params: []Param{
@@ -66,7 +72,7 @@ func actionTools() []Tool {
 		{Name: "scroll", Traits: Acts, About: "Scroll the page, or the scroller around target", Example: "scroll bottom",
 			Params: []Param{
 				element().hidden(), target().obvious(), choice("direction", "", "down", "up", "left", "right", "top", "bottom").obvious(),
-				number("pixels", "Default one screen"),
+				number("pixels", "Default one screen").obvious(),
 			}},
 		{Name: "file_upload", Verb: "upload", Traits: Acts, About: "Answer the open file chooser; no paths cancels it", Example: "upload photo.png",
 			Params: []Param{paths().obvious()}},
@@ -93,9 +99,10 @@ func actionTools() []Tool {
 				media("colorScheme", "light", "dark"), media("reducedMotion", "reduce", "no-preference"),
 				media("forcedColors", "active", "none"), media("contrast", "more", "no-preference"), media("media", "screen", "print"),
 			}},
-		{Name: "batch", Traits: Acts | UnderDialog, About: "Run actions in order, stopping at the first failure; returns one diff",
+		{Name: "batch", Traits: Acts | UnderDialog, About: batchAbout,
 			Params: []Param{
-				list("steps", "", object("", "", Text("tool", "Such as browser_click").needed(), dictionary("args", "", nil))).needed(),
+				Text("script", "").help("steps, one to a line"),
+				list("steps", "Instead of script", object("", "", Text("tool", "").needed(), dictionary("args", "", nil))),
 			}},
 	}
 }

@@ -2,7 +2,6 @@
 package words
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 
@@ -27,9 +26,9 @@ func (v Voice) With(name, param string, value any) string {
 	tool := catalog.Find(name)
 	switch {
 	case v == Shell && param == "":
-		return fmt.Sprintf("`pagesift %s`", cmp.Or(tool.Verb, tool.Name))
+		return fmt.Sprintf("`pagesift %s`", tool.Word())
 	case v == Shell:
-		return fmt.Sprintf("`pagesift %s %s`", cmp.Or(tool.Verb, tool.Name), v.Argument(param, value))
+		return fmt.Sprintf("`pagesift %s %s`", tool.Word(), v.Argument(param, value))
 	case param == "":
 		return catalog.Prefix + tool.Name
 	}

@@ -1,4 +1,4 @@
-package gateway
+package client
 
 import (
 	"encoding/json"
@@ -15,6 +15,7 @@ import (
 	"google.golang.org/protobuf/proto"
 	"google.golang.org/protobuf/reflect/protoreflect"
 
+	"github.com/pagesift/pagesift/internal/catalog"
 	pb "github.com/pagesift/pagesift/proto/pagesift/v1"
 )
 
@@ -45,11 +46,11 @@ func sameMessage(t *testing.T, got proto.Message, wantJSON string) {
 func buildAction(t *testing.T, name, arguments string) (*pb.Action, error) {
 	g, err := New(Config{Capabilities: []string{"vision"}})
 	must(t, err)
-	tool, checked, err := g.resolve(name, parse(t, arguments))
-	if err != nil {
+	if err := g.Check(name, parse(t, arguments)); err != nil {
 		return nil, err
 	}
-	return g.action(tool, checked)
+	c, err := (&turn{Session: g.NewSession()}).prepare(name, parse(t, arguments))
+	return c.action, err
 }
 
 func TestArgumentsBecomeActions(t *testing.T) {
@@ -64,10 +65,6 @@ func TestArgumentsBecomeActions(t *testing.T) {
 		{"browser_emulate_media", `{"media": null, "contrast": "reset", "colorScheme": "dark"}`, `{"emulateMedia": {"media": "", "contrast": "", "colorScheme": "dark"}}`},
 		{"browser_drop", `{"target": "e1", "data": {"text/plain": "a"}}`, `{"drop": {"target": "e1", "data": {"text/plain": "a"}}}`},
 		{"browser_mouse_click_xy", `{"x": 1.5, "y": 2}`, `{"mouseClickXy": {"x": 1.5, "y": 2}}`},
-		{
-			"browser_batch", `{"steps": [{"tool": "browser_hover", "args": {"ref": "e1"}}, {"tool": "browser_navigate_back"}]}`,
-			`{"batch": {"steps": [{"hover": {"target": "e1"}}, {"navigateBack": {}}]}}`,
-		},
 	} {
 		t.Run(c.tool, func(t *testing.T) {
 			action, err := buildAction(t, c.tool, c.arguments)
@@ -96,10 +93,8 @@ func TestBadArgumentsAreNamed(t *testing.T) {
 		{"browser_snapshot", `{"depth": -1}`, "whole number from 0"},
 		{"browser_drop", `{"target": "e1", "data": {"text/plain": 1}}`, `data["text/plain"] must be a string`},
 		{"browser_batch", `{"steps": []}`, "from 1 to 200 steps"},
-		{"browser_batch", step("browser_batch", `{"steps": []}`), "step 2: browser_batch cannot be a step"},
-		{"browser_batch", step("browser_snapshot", `{}`), "browser_snapshot cannot be a step"},
+		{"browser_batch", step("browser_batch", `{"steps": []}`), "step 2: a batch cannot be a step"},
 		{"browser_batch", step("browser_cookie_clear", `{}`), "needs --caps storage"},
-		{"browser_batch", step("browser_hover", `{"target": "e1", "until": "x"}`), "until belongs on the batch"},
 	} {
 		if _, err := buildAction(t, c.tool, c.arguments); err == nil || !strings.Contains(err.Error(), c.want) {
 			t.Errorf("%s %s: got %v, want %q", c.tool, c.arguments, err, c.want)
@@ -109,21 +104,19 @@ func TestBadArgumentsAreNamed(t *testing.T) {
 
 // Arguments fill an action by name, so a misspelt one would silently do nothing.
 func TestTableMatchesTheProto(t *testing.T) {
-	own := []string{"element", "startElement", "endElement", "filter", "until", "page", "filename", "paths", "jqExpression", "outline", "pattern"}
+	own := []string{"filter", "page", "jqExpression", "outline", "pattern", "script"}
 	actions := (&pb.Action{}).ProtoReflect().Descriptor().Fields()
 	offered := map[protoreflect.Name]bool{"await_change": true}
-	for _, tool := range allTools() {
-		field := actions.ByName(protoreflect.Name(tool.name))
+	for _, tool := range catalog.Tools() {
+		field := actions.ByName(protoreflect.Name(tool.Name))
 		if field == nil {
-			if tool.run == nil {
-				t.Errorf("%s has neither an action nor a handler", tool.name)
-			}
 			continue
 		}
 		offered[field.Name()] = true
-		for _, p := range tool.params {
-			if field.Message().Fields().ByJSONName(p.name) == nil && !slices.Contains(own, p.name) {
-				t.Errorf("%s.%s goes nowhere", tool.name, p.name)
+		for _, p := range tool.Params {
+			isFile := p.Means == catalog.Input || p.Means == catalog.Output
+			if field.Message().Fields().ByJSONName(p.Name) == nil && !p.Ignored && !isFile && !slices.Contains(own, p.Name) {
+				t.Errorf("%s.%s goes nowhere", tool.Name, p.Name)
 			}
 		}
 	}
@@ -136,11 +129,11 @@ func TestTableMatchesTheProto(t *testing.T) {
 
 func TestEveryOptionReachesTheFilter(t *testing.T) {
 	samples := map[string]any{"string": "x", "boolean": true, "integer": 1.0, "array": []any{"x"}}
-	for _, p := range optionParams() {
-		message, err := options{values: args{p.name: samples[p.kind]}}.message()
+	for _, p := range catalog.Options() {
+		message, err := options{values: args{p.Name: samples[string(p.Kind)]}}.message()
 		must(t, err)
-		if proto.Equal(message, &pb.Options{JqOptions: &pb.JqOptions{}}) {
-			t.Errorf("%s is dropped", p.name)
+		if proto.Equal(message, &pb.Options{}) {
+			t.Errorf("%s is dropped", p.Name)
 		}
 	}
 }
@@ -155,16 +148,16 @@ func TestOptionsMerge(t *testing.T) {
 	}{
 		"empty values clear, but a budget of 0 stays": {
 			session.with(parse(t, `{"filterPattern": "", "filterFields": [], "maxMatches": 0, "filterMode": "", "maxSnapshotTokens": 0, "caseSensitive": false}`), now),
-			`{"jqExpression": ".", "startTime": 1, "maxSnapshotTokens": 0, "caseSensitive": false, "differentialMode": "both", "jqOptions": {}}`,
+			`{"jqExpression": ".", "startTime": 1, "maxSnapshotTokens": 0, "caseSensitive": false, "differentialMode": "both"}`,
 		},
 		"a new expression has a new start": {
 			options{}.with(args{"jqExpression": "."}, time.UnixMilli(1)).with(args{"jqExpression": "..", "jqCompact": true}, now),
 			`{"jqExpression": "..", "startTime": 2, "jqOptions": {"compact": true}}`,
 		},
-		"a plain view keeps only the budget": {session.forView(nil, now), `{"maxSnapshotTokens": 9, "jqOptions": {}}`},
+		"a plain view keeps only the budget": {session.forView(nil, now), `{"maxSnapshotTokens": 9}`},
 		"a view's own pattern is shaped by the session": {
 			session.forView(args{"filterPattern": "b"}, now),
-			`{"filterPattern": "b", "filterFields": ["url"], "filterMode": "files", "maxMatches": 2, "maxSnapshotTokens": 9, "jqOptions": {}}`,
+			`{"filterPattern": "b", "filterFields": ["url"], "filterMode": "files", "maxMatches": 2, "maxSnapshotTokens": 9}`,
 		},
 	} {
 		t.Run(name, func(t *testing.T) {

@@ -1,52 +1,17 @@
-package gateway
+package client
 
 import (
 	"encoding/json"
 	"maps"
+	"strings"
 	"time"
 
 	"google.golang.org/protobuf/encoding/protojson"
 	"google.golang.org/protobuf/proto"
 
+	"github.com/pagesift/pagesift/internal/catalog"
 	pb "github.com/pagesift/pagesift/proto/pagesift/v1"
 )
-
-// optionParams are the options of browser_configure_snapshots, and of a call's `filter`.
-func optionParams() []param {
-	return []param{
-		boolean("differentialSnapshots", "false: actions return the whole page"),
-		choice("differentialMode", "simple is a line diff", "semantic", "simple", "both"),
-		count("maxSnapshotTokens", "Reply budget, default 5000; 0 lifts it"),
-		text("filterPattern", "ripgrep regex"),
-		boolean("caseSensitive", "Default true"),
-		boolean("wholeWords", ""),
-		boolean("invertMatch", ""),
-		list("filterFields", "What the pattern searches: element.text, element.role, element.attributes[.NAME], console.message, network, url, title", text("", "")),
-		choice("filterMode", "files gives refs only", "content", "count", "files"),
-		count("contextLines", ""),
-		count("maxMatches", ""),
-		text("jqExpression", ""),
-		boolean("jqRawOutput", ""),
-		boolean("jqCompact", ""),
-		boolean("jqSortKeys", ""),
-		boolean("jqNullInput", ""),
-		boolean("jqExitStatus", ""),
-		choice("filterOrder", "", "jq_first", "ripgrep_first", "jq_only", "ripgrep_only"),
-		choice("filterPreset", "", "buttons_only", "links_only", "forms_only", "interactive_only", "validation_errors",
-			"navigation_items", "headings_only", "images_only", "errors_only", "warnings_only", "changed_text_only"),
-		boolean("filterStats", ""),
-	}
-}
-
-// filterParam takes every option, but spells out only the two that most calls use.
-func filterParam() param {
-	fields := optionParams()
-	for i, field := range fields {
-		fields[i].about = ""
-		fields[i].unlisted = field.name != "filterPattern" && field.name != "jqExpression"
-	}
-	return object("filter", "", fields...)
-}
 
 // options are the values that have been set, by their names in MCP. They are never changed in place.
 type options struct {
@@ -82,7 +47,7 @@ func (o options) forView(filter args, at time.Time) options {
 	ownSelection := false
 	inherited := maps.Clone(o.values)
 	for _, name := range []string{"filterPattern", "jqExpression", "filterPreset"} {
-		ownSelection = ownSelection || get[string](filter, name) != ""
+		ownSelection = ownSelection || catalog.Get[string](filter, name) != ""
 		delete(inherited, name)
 	}
 	maps.DeleteFunc(inherited, func(name string, _ any) bool {
@@ -97,20 +62,30 @@ func (o options) forView(filter args, at time.Time) options {
 	return options{values: inherited}.with(filter, at)
 }
 
+// budget returns the limit on a reply's tokens, or 0 if there is none.
+func (o options) budget() int {
+	if tokens, set := o.values["maxSnapshotTokens"].(float64); set {
+		return int(tokens)
+	}
+	return catalog.DefaultTokens
+}
+
 func (o options) message() (*pb.Options, error) {
 	message := &pb.Options{}
 	if len(o.values) == 0 {
 		return message, nil
 	}
-	if err := fill(message, o.values); err != nil {
-		return nil, err
+	fields := maps.Clone(o.values)
+	for _, option := range catalog.Options() {
+		if group, name, nested := strings.Cut(option.Field, "."); nested && o.values[option.Name] != nil {
+			if fields[group] == nil {
+				fields[group] = args{}
+			}
+			fields[group].(args)[name] = o.values[option.Name]
+		}
 	}
-	message.JqOptions = &pb.JqOptions{
-		RawOutput:  get[bool](o.values, "jqRawOutput"),
-		Compact:    get[bool](o.values, "jqCompact"),
-		SortKeys:   get[bool](o.values, "jqSortKeys"),
-		NullInput:  get[bool](o.values, "jqNullInput"),
-		ExitStatus: get[bool](o.values, "jqExitStatus"),
+	if err := fill(message, fields); err != nil {
+		return nil, err
 	}
 	if !o.since.IsZero() {
 		message.StartTime = float64(o.since.UnixMilli())
@@ -118,7 +93,7 @@ func (o options) message() (*pb.Options, error) {
 	return message, nil
 }
 
-// fill sets a message's fields from the checked arguments of the same names. The others are the gateway's own.
+// fill sets a message's fields from the checked arguments of the same names. The others are the client's own.
 func fill(message proto.Message, from args) error {
 	encoded, err := json.Marshal(from)
 	if err != nil {

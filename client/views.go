@@ -1,4 +1,4 @@
-package gateway
+package client
 
 import (
 	"context"
@@ -7,21 +7,26 @@ import (
 	"strings"
 	"time"
 
+	"github.com/pagesift/pagesift/internal/catalog"
 	pb "github.com/pagesift/pagesift/proto/pagesift/v1"
 )
 
 // look takes a snapshot by the call's action and asks for one view of it.
 func (c *call) look(ctx context.Context, o options, request *pb.FilterRequest) (*pb.Reply, error) {
+	acted, err := c.act(ctx, c.action)
+	if err != nil {
+		return nil, err
+	}
+	return c.view(ctx, acted, o, request)
+}
+
+func (c *call) view(ctx context.Context, acted *pb.ActResponse, o options, request *pb.FilterRequest) (*pb.Reply, error) {
 	if c.output() != "" {
 		o = o.with(args{"maxSnapshotTokens": 0.0}, c.started)
 		request.Verbatim = true
 		delete(c.args, "page")
 	}
-	acted, err := c.act(ctx, c.action)
-	if err != nil {
-		return nil, err
-	}
-	return c.filter(ctx, c.pages.baseline, acted.GetSnapshot(), o, request)
+	return c.filter(ctx, &diff{from: c.pages.baseline, to: acted.GetSnapshot(), options: o}, request)
 }
 
 // show replies with a view, or saves it if the call names a file.
@@ -32,15 +37,15 @@ func (c *call) show(reply *pb.Reply, err error) (Result, error) {
 	if c.output() != "" {
 		return c.save(&pb.File{Data: []byte(reply.GetText())})
 	}
-	return Result{Text: reply.GetText()}, nil
+	return Result{Text: reply.GetText(), Reply: reply}, nil
 }
 
 func (c *call) snapshot(ctx context.Context) (Result, error) {
-	o := c.options.forView(get[args](c.args, "filter"), c.started)
+	o := c.options.forView(c.ownFilter(), c.started)
 	reply, err := c.look(ctx, o, &pb.FilterRequest{View: &pb.FilterRequest_Snapshot{Snapshot: &pb.SnapshotView{}}})
 	scope := c.action.GetSnapshot()
 	if reply.GetComplete() && err == nil && scope.GetTarget() == "" && scope.GetDepth() == 0 && !scope.GetBoxes() && c.output() == "" {
-		c.pages.baseline = reply.GetSnapshot()
+		c.tell(&diff{to: reply.GetSnapshot()})
 	}
 	return c.show(reply, err)
 }
@@ -67,13 +72,13 @@ func resultView() *pb.FilterRequest {
 
 // list replies with the action's result alone. A list looks back, so its $startTime is 0 and hides nothing.
 func (c *call) list(ctx context.Context) (Result, error) {
-	return c.show(c.look(ctx, c.options.forView(get[args](c.args, "filter"), time.Time{}), resultView()))
+	return c.show(c.look(ctx, c.options.forView(c.ownFilter(), time.Time{}), resultView()))
 }
 
 // networkRequests has Playwright MCP's `filter`, a pattern for the URL, which no option of the session reshapes.
 func (c *call) networkRequests(ctx context.Context) (Result, error) {
-	filter := args{"jqExpression": get[string](c.args, "jqExpression")}
-	if pattern := get[string](c.args, "filter"); pattern != "" {
+	filter := args{"jqExpression": c.text("jqExpression")}
+	if pattern := c.text("filter"); pattern != "" {
 		filter["filterPattern"], filter["filterFields"], filter["filterOrder"] = pattern, []any{"url"}, "ripgrep_first"
 	}
 	return c.show(c.look(ctx, c.options.forView(nil, c.started).with(filter, time.Time{}), resultView()))
@@ -81,25 +86,25 @@ func (c *call) networkRequests(ctx context.Context) (Result, error) {
 
 // changes reads the last action's range again. A later page without a filter continues the reply before it.
 func (c *call) changes(ctx context.Context) (Result, error) {
-	if c.pages != nil && c.pages.isGone() {
+	switch {
+	case c.pages != nil && c.pages.isGone():
 		return Result{}, errPagesLost
-	}
-	if c.pages == nil || c.pages.last == nil {
+	case c.pages != nil && c.pages.untold:
+		// The last action was cancelled, or its reply failed.
+		return c.perform(ctx)
+	case c.pages == nil || c.pages.last == nil:
 		return Result{}, errors.New("there are no changes yet, because no action has been done")
 	}
-	last := c.pages.last
-	o := last.options
-	if filter := get[args](c.args, "filter"); filter != nil || get[float64](c.args, "page") < 2 {
-		o = c.options.with(filter, last.started)
+	again := *c.pages.last
+	if c.ownFilter() != nil || catalog.Get[float64](c.args, "page") < 2 {
+		again.options = c.options.with(c.ownFilter(), again.started)
 	}
-	reply, err := c.filter(ctx, last.from, last.to, o, &pb.FilterRequest{})
+	reply, err := c.filter(ctx, &again, &pb.FilterRequest{})
 	if err != nil {
 		return Result{}, err
 	}
-	last.options = o
-	// This moves the baseline only if the action's own reply failed.
-	c.pages.baseline = max(c.pages.baseline, last.to)
-	return Result{Text: reply.GetText()}, nil
+	c.pages.last.options, c.repeated = again.options, c.pages.last
+	return Result{Text: reply.GetText(), Reply: reply}, nil
 }
 
 func (c *call) configure(ctx context.Context) (Result, error) {
@@ -110,14 +115,15 @@ func (c *call) configure(ctx context.Context) (Result, error) {
 		}
 		c.options = updated
 	}
-	defaults := args{"differentialSnapshots": true, "differentialMode": "semantic", "maxSnapshotTokens": 5000}
+	defaults := args{}
+	for _, option := range catalog.Options() {
+		if option.Default != nil {
+			defaults[option.Name] = option.Default
+		}
+	}
 	var shown strings.Builder
 	encoder := json.NewEncoder(&shown)
 	encoder.SetEscapeHTML(false)
 	err := encoder.Encode(options{values: defaults}.with(c.options.values, c.started).values)
 	return Result{Text: strings.TrimSpace(shown.String())}, err
-}
-
-func (c *call) close(ctx context.Context) (Result, error) {
-	return Result{Text: "Closed all tabs."}, c.closePages(ctx)
 }

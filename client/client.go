@@ -1,0 +1,76 @@
+// Package client holds a user's session with the stages: its options, its baseline, what it has been sent, and its
+// waits. It reads and writes the files that tools name, and knows nothing of pages, MCP or a terminal.
+package client
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/pagesift/pagesift/internal/catalog"
+	"github.com/pagesift/pagesift/internal/files"
+	"github.com/pagesift/pagesift/internal/words"
+	pb "github.com/pagesift/pagesift/proto/pagesift/v1"
+)
+
+type args = catalog.Args
+
+// Config connects a Client to the stages. Browser, Filter and Files are required.
+type Config struct {
+	Browser pb.BrowserServiceClient
+	Filter  pb.FilterServiceClient
+	Files   *files.Guard
+	// Capabilities name the groups of optional tools to offer.
+	Capabilities []string
+	// ActionTimeout bounds the wait for `until` and `expect`, unless a call does. Zero means 5 s.
+	ActionTimeout time.Duration
+	// Voice is the interface in whose words advice is given.
+	Voice words.Voice
+}
+
+// Client turns tool calls into RPCs. It is safe for concurrent use.
+type Client struct{ config Config }
+
+// New returns a client. It makes no call until a tool does.
+func New(config Config) (*Client, error) {
+	for _, name := range config.Capabilities {
+		if !slices.Contains(catalog.Capabilities(), name) {
+			return nil, fmt.Errorf("--caps has no value %q; choose from %s", name, strings.Join(catalog.Capabilities(), ", "))
+		}
+	}
+	config.ActionTimeout = cmp.Or(config.ActionTimeout, 5*time.Second)
+	return &Client{config}, nil
+}
+
+// Offers reports whether a tool may be called.
+func (c *Client) Offers(tool *catalog.Tool) bool {
+	return tool.Capability == "" || slices.Contains(c.config.Capabilities, tool.Capability)
+}
+
+// Check reports whether a call names an offered tool and gives it arguments of the right shape.
+func (c *Client) Check(name string, arguments args) error {
+	tool, checked, err := c.resolve(name, arguments)
+	if err == nil && tool.Name == "batch" {
+		_, err = c.stepsOf(checked)
+	}
+	return err
+}
+
+// resolve finds a tool and checks its arguments.
+func (c *Client) resolve(name string, given args) (*catalog.Tool, args, error) {
+	tool := catalog.Find(name)
+	if tool == nil {
+		return nil, nil, badUsage{fmt.Errorf("there is no tool %s", catalog.Preview(name))}
+	}
+	called := c.config.Voice.Tool(tool.Name)
+	if !c.Offers(tool) {
+		return nil, nil, badUsage{fmt.Errorf("%s needs --caps %s", called, tool.Capability)}
+	}
+	checked, err := tool.Check(called, given)
+	if err != nil {
+		return nil, nil, badUsage{err}
+	}
+	return tool, checked, nil
+}

@@ -1,0 +1,3 @@
+package client
+
+func (s *Session) PagesID() string { return s.pages.id }

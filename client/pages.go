@@ -1,0 +1,142 @@
+package client
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"google.golang.org/grpc/codes"
+	"google.golang.org/grpc/status"
+
+	"github.com/pagesift/pagesift/internal/catalog"
+	pb "github.com/pagesift/pagesift/proto/pagesift/v1"
+)
+
+const closeTimeout = 5 * time.Second
+
+var errPagesLost = errors.New("the browser session was idle for too long or its service stopped, so its pages are gone; navigate to start again")
+
+// pages is a session in the browser service, and how much of it the user has seen.
+type pages struct {
+	id      string
+	release context.CancelFunc
+	gone    chan struct{} // closed when the stream that holds the session has ended
+	// baseline is the newest snapshot that the user has been brought up to.
+	baseline uint64
+	// reached is the snapshot at which the newest action ended, told or not.
+	reached uint64
+	last    *diff
+	// untold is set from the moment an action is sent until a reply gives its changes.
+	untold bool
+}
+
+// A diff is the reply to an action, as the tool `changes` needs it.
+type diff struct {
+	from, to uint64
+	// acted is the browser's answer to the action.
+	acted   *pb.ActResponse
+	started time.Time
+	options options
+}
+
+// needed lists the snapshots that may be read again.
+func (p *pages) needed() []uint64 {
+	if p.last == nil {
+		return []uint64{p.baseline, p.reached}
+	}
+	return []uint64{p.baseline, p.reached, p.last.from, p.last.to}
+}
+
+// startOver forgets what the user has seen.
+func (s *Session) startOver() {
+	if s.pages != nil {
+		s.pages.baseline = 0
+	}
+}
+
+// act sends an action to the browser, once. If the session is known to be lost, so that nothing can have been done,
+// a navigation starts a new one.
+func (t *turn) act(ctx context.Context, action *pb.Action) (*pb.ActResponse, error) {
+	acted, err := t.send(ctx, action)
+	if errors.Is(err, errPagesLost) && catalog.Is(action, catalog.OpensPage) {
+		t.preface = joinLines(t.preface, "The earlier pages were lost, with their logins and refs; this is a new browser session.")
+		return t.send(ctx, action)
+	}
+	return acted, err
+}
+
+func (s *Session) send(ctx context.Context, action *pb.Action) (*pb.ActResponse, error) {
+	if s.pages == nil {
+		if err := s.openPages(ctx); err != nil {
+			return nil, err
+		}
+	}
+	if !s.pages.isGone() {
+		acted, err := s.config.Browser.Act(ctx, &pb.ActRequest{Session: s.pages.id, Action: action, Keep: s.pages.needed()})
+		s.refsIssued = max(s.refsIssued, acted.GetRefsIssued())
+		s.pages.untold = s.pages.untold || catalog.Is(action, catalog.Acts) && (err == nil || ctx.Err() != nil)
+		if status.Code(err) == codes.Unavailable {
+			return nil, fmt.Errorf("%w The action may or may not have happened.", err) //nolint:staticcheck // It continues a sentence.
+		}
+		if status.Code(err) != codes.NotFound {
+			return acted, err
+		}
+	}
+	s.dropPages()
+	return nil, errPagesLost
+}
+
+// openPages starts a browser session, which lasts as long as its stream. So a client that is killed frees it too.
+func (s *Session) openPages(ctx context.Context) error {
+	held, release := context.WithCancel(context.WithoutCancel(ctx))
+	defer context.AfterFunc(ctx, release)()
+	stream, err := s.config.Browser.OpenSession(held, &pb.OpenSessionRequest{RefsIssued: s.refsIssued})
+	var opened *pb.OpenSessionResponse
+	if err == nil {
+		opened, err = stream.Recv()
+	}
+	if err != nil {
+		release()
+		return err
+	}
+	gone := make(chan struct{})
+	go func() {
+		defer close(gone)
+		_, _ = stream.Recv()
+	}()
+	s.pages = &pages{id: opened.GetSession(), release: release, gone: gone}
+	return nil
+}
+
+func (s *Session) dropPages() {
+	if s.pages != nil {
+		s.pages.release()
+		<-s.pages.gone
+		s.pages = nil
+	}
+}
+
+// closePages returns once the tabs are closed, where dropPages leaves that to the browser service.
+func (s *Session) closePages(ctx context.Context) error {
+	if s.pages == nil {
+		return nil
+	}
+	defer s.dropPages()
+	ctx, cancel := context.WithTimeout(ctx, closeTimeout)
+	defer cancel()
+	_, err := s.config.Browser.CloseSession(ctx, &pb.CloseSessionRequest{Session: s.pages.id})
+	if code := status.Code(err); code == codes.NotFound || code == codes.Unavailable {
+		return nil
+	}
+	return err
+}
+
+func (p *pages) isGone() bool {
+	select {
+	case <-p.gone:
+		return true
+	default:
+		return false
+	}
+}

@@ -1,0 +1,69 @@
+package client
+
+import (
+	"errors"
+	"strings"
+	"unicode"
+
+	"google.golang.org/grpc/codes"
+	"google.golang.org/grpc/status"
+
+	pb "github.com/pagesift/pagesift/proto/pagesift/v1"
+)
+
+// Result is the answer to a tool call.
+type Result struct {
+	// Preface is what is said before the answer: that pages were lost, or a reply that did not arrive.
+	Preface string
+	Text    string
+	// Images are screenshots that were not saved to files.
+	Images []*pb.File
+	// Failed marks a tool error, which Text explains. With BadUsage the call itself was wrong, and did nothing.
+	Failed, BadUsage bool
+	// Reply is the filter's last part in the answer, if it had one.
+	Reply *pb.Reply
+}
+
+// String returns all of the answer's text.
+func (r Result) String() string { return joinLines(r.Preface, r.Text) }
+
+// badUsage is a fault in a call's arguments.
+type badUsage struct{ error }
+
+func (b badUsage) Unwrap() error { return b.error }
+
+// Failure returns the answer that an error makes.
+func Failure(err error) Result {
+	_, isUsage := errors.AsType[badUsage](err)
+	return Result{Text: Explain(err), Failed: true, BadUsage: isUsage || status.Code(err) == codes.InvalidArgument}
+}
+
+// Explain returns an error as a sentence, without gRPC's wrapping.
+func Explain(err error) string {
+	message := err.Error()
+	var remote interface {
+		error
+		GRPCStatus() *status.Status
+	}
+	if errors.As(err, &remote) {
+		message = strings.Replace(message, remote.Error(), remote.GRPCStatus().Message(), 1)
+	}
+	// A first word with more than small letters is a name, which keeps its spelling.
+	first, _, _ := strings.Cut(message, " ")
+	if first != "" && first != "jq" && strings.TrimFunc(first, func(r rune) bool { return 'a' <= r && r <= 'z' }) == "" {
+		message = string(unicode.ToUpper(rune(message[0]))) + message[1:]
+	}
+	return message
+}
+
+// joinLines puts each text that is not empty on a line of its own.
+func joinLines(texts ...string) string {
+	var joined strings.Builder
+	for _, text := range texts {
+		if text != "" && joined.Len() > 0 && !strings.HasSuffix(joined.String(), "\n") {
+			joined.WriteByte('\n')
+		}
+		joined.WriteString(text)
+	}
+	return joined.String()
+}

@@ -1,0 +1,230 @@
+package client
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"google.golang.org/protobuf/proto"
+
+	"github.com/pagesift/pagesift/internal/catalog"
+	"github.com/pagesift/pagesift/internal/steps"
+	pb "github.com/pagesift/pagesift/proto/pagesift/v1"
+)
+
+// stepsOf returns a batch's steps, from its script or its list, if every one of them may run.
+func (c *Client) stepsOf(batch args) (all []steps.Step, err error) {
+	script, listed := catalog.Get[string](batch, "script"), catalog.Get[[]any](batch, "steps")
+	if script != "" && len(listed) > 0 {
+		return nil, badUsage{errors.New("a batch takes script or steps, not both")}
+	}
+	if all, err = steps.ParseScript(script); err != nil {
+		return nil, badUsage{fmt.Errorf("nothing was done, because of %w", err)}
+	}
+	if count := len(all) + len(listed); count == 0 || count > catalog.MaxSteps {
+		return nil, badUsage{fmt.Errorf("a batch takes from 1 to %d steps, not %d", catalog.MaxSteps, count)}
+	}
+	all = append(all, make([]steps.Step, len(listed))...)
+	for i, step := range all {
+		if step.Tool != nil {
+			_, _, err = c.resolve(step.Tool.Name, step.Args)
+		} else {
+			all[i].Tool, all[i].Args, err = c.resolve(catalog.Get[string](listed[i].(args), "tool"), catalog.Get[args](listed[i].(args), "args"))
+		}
+		if err == nil && all[i].Tool.Name == "batch" {
+			err = badUsage{errors.New("a batch cannot be a step")}
+		}
+		if err != nil {
+			return nil, refusal(all, i, err)
+		}
+	}
+	return all, nil
+}
+
+func refusal(all []steps.Step, i int, cause error) error {
+	if all[i].Line > 0 {
+		return fmt.Errorf("nothing was done, because of line %d: %w", all[i].Line, cause)
+	}
+	return fmt.Errorf("nothing was done, because of step %d: %w", i+1, cause)
+}
+
+// A script is a batch under way.
+type script struct {
+	*call
+	steps []steps.Step
+	calls []*call
+	// unreported is the newest action whose changes no part of the answer has given.
+	unreported *pb.ActResponse
+	parts      []part
+}
+
+// A part is a piece of a batch's answer.
+type part struct {
+	heading string
+	Result
+}
+
+// batch checks every step, and then runs them until one fails.
+func (c *call) batch(ctx context.Context) (_ Result, err error) {
+	s := &script{call: c}
+	if s.steps, err = c.stepsOf(c.args); err != nil {
+		return Result{}, err
+	}
+	if err := s.check(ctx); err != nil {
+		return Result{}, err
+	}
+	var failure string
+	for i := 0; i < len(s.calls) && failure == ""; i++ {
+		if err := s.play(ctx, i); err != nil {
+			failure = s.failure(i, err)
+		}
+	}
+	if failure != "" && ctx.Err() == nil && s.pages != nil && (s.unreported != nil || s.pages.untold) {
+		if err := s.reportSoFar(ctx); err != nil {
+			failure = joinLines(failure, Explain(err))
+		}
+	}
+	return s.answer(failure), nil
+}
+
+func (s *script) check(ctx context.Context) error {
+	size := 0
+	for i, step := range s.steps {
+		c, err := s.prepare(step.Tool.Name, step.Args)
+		if err == nil {
+			size += proto.Size(c.action)
+			err = errors.Join(checkSize(size), c.validateFilter(ctx))
+		}
+		if err != nil {
+			return refusal(s.steps, i, err)
+		}
+		s.calls = append(s.calls, c)
+	}
+	return s.validateFilter(ctx)
+}
+
+// play runs one step. The actions' diff is given after the last of them, or where a step brings a filter for it.
+func (s *script) play(ctx context.Context, i int) error {
+	c := s.calls[i]
+	c.started = time.Now()
+	defer s.shareBudget()()
+	switch {
+	case c.tool.Name == "changes" && s.unreported != nil:
+		return s.reportAs(ctx, c)
+	case !c.acts():
+		result, err := c.run(ctx)
+		if err == nil {
+			s.parts = append(s.parts, part{s.steps[i].String(), result})
+		}
+		if s.pages == nil {
+			s.unreported = nil
+		}
+		return err
+	}
+	reporter := s.reporter(i)
+	if err := s.doStep(ctx, c, reporter == nil); err != nil || reporter == nil {
+		return err
+	}
+	return s.reportAs(ctx, reporter)
+}
+
+// reporter returns the call whose options shape the diff that is due after a step, or nil if none is.
+func (s *script) reporter(i int) *call {
+	c, later := s.calls[i], s.calls[i+1:]
+	switch {
+	case c.ownFilter() != nil:
+		return &call{turn: s.turn, tool: c.tool, args: args{"filter": c.ownFilter()}, started: c.started}
+	case slices.ContainsFunc(later, func(c *call) bool { return c.acts() || c.tool.Name == "changes" }):
+		return nil
+	}
+	return s.call
+}
+
+// doStep does an action and waits for what it expects. What the shared diff will not repeat is answered here.
+func (s *script) doStep(ctx context.Context, c *call, diffComesLater bool) error {
+	acted, said, err := c.do(ctx)
+	if err != nil {
+		return err
+	}
+	d := &diff{from: s.pages.reached, to: acted.GetSnapshot(), acted: acted, started: c.started}
+	var unmet string
+	if c.awaited() != "" {
+		if _, unmet, err = c.await(ctx, d); err != nil {
+			return err
+		}
+	}
+	stopped := acted.GetFailure()
+	if c.text("expect") != "" {
+		stopped, unmet = joinLines(stopped, unmet), ""
+	}
+	s.unreported = &pb.ActResponse{Snapshot: d.to, Document: acted.GetDocument(), Before: cmp.Or(s.unreported.GetBefore(), acted.GetBefore())}
+	s.pages.reached = d.to
+	if acted.GetSays() && (diffComesLater || stopped != "") {
+		reply, err := c.view(ctx, acted, s.options.forView(nil, c.started), resultView())
+		if err != nil {
+			return err
+		}
+		said = joinLines(said, reply.GetText())
+	}
+	if said = joinLines(said, unmet); said != "" {
+		s.parts = append(s.parts, part{c.tool.Word(), Result{Text: said}})
+	}
+	if stopped != "" {
+		return errors.New(stopped)
+	}
+	return nil
+}
+
+func (s *script) reportAs(ctx context.Context, c *call) error {
+	result, err := c.report(ctx, s.unreported)
+	if err == nil {
+		s.parts, s.unreported = append(s.parts, part{"changes", result}), nil
+	}
+	return err
+}
+
+// reportSoFar gives what is needed to go on after a failure. The batch's filter was for an end that never came.
+func (s *script) reportSoFar(ctx context.Context) (err error) {
+	if s.unreported, err = s.act(ctx, nil); err != nil {
+		return err
+	}
+	return s.reportAs(ctx, &call{turn: s.turn, tool: s.tool, started: s.started})
+}
+
+// failure never quotes the step, which may hold a password.
+func (s *script) failure(i int, cause error) string {
+	step := s.steps[i]
+	if step.Line > 0 {
+		return fmt.Sprintf("Line %d (%s) failed: %s", step.Line, step.Tool.Word(), Explain(cause))
+	}
+	return fmt.Sprintf("Step %d of %d (%s) failed: %s", i+1, len(s.steps), s.config.Voice.Tool(step.Tool.Name), Explain(cause))
+}
+
+// shareBudget leaves the next part of the answer what the earlier ones have not used, until restore is called.
+func (s *script) shareBudget() (restore func()) {
+	const bytesPerToken, leastTokens = 3, 500
+	used := 0
+	for _, p := range s.parts {
+		used += len(p.Text) / bytesPerToken
+	}
+	if budget := s.options.with(s.ownFilter(), s.started).budget(); budget > 0 && used > 0 {
+		s.tokensLeft = max(budget-used, min(budget, leastTokens))
+	}
+	return func() { s.tokensLeft = 0 }
+}
+
+func (s *script) answer(failure string) Result {
+	result, texts := Result{Failed: failure != ""}, []string{failure}
+	for _, p := range s.parts {
+		if len(s.parts) > 1 && !s.jsonLines {
+			texts = append(texts, "> "+p.heading)
+		}
+		texts = append(texts, p.Text)
+		result.Images, result.Failed, result.Reply = append(result.Images, p.Images...), result.Failed || p.Failed, p.Reply
+	}
+	result.Text = joinLines(texts...)
+	return result
+}
