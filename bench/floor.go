@@ -5,11 +5,10 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/go-rod/rod/lib/proto"
 	"github.com/tidwall/gjson"
 
-	"github.com/pagesift/pagesift/services/browser/chromium"
-	"github.com/pagesift/pagesift/services/browser/devtools"
+	"github.com/pagesift/pagesift/services/browser/cdp"
+	"github.com/pagesift/pagesift/services/browser/cdp/chromium"
 )
 
 // watchScript resolves once the document is parsed and an element shows a text.
@@ -39,11 +38,11 @@ const aimScript = `{
 // It starts the browser as pagesift does.
 type floor struct {
 	browser    *chromium.Browser
-	root, page *devtools.Session
+	root, page *cdp.Session
 	site       string
 }
 
-func ignoreEvent(string, gjson.Result) {}
+func ignoreEvent(cdp.Event) {}
 
 func (b *bench) startFloor(ctx context.Context, o chromium.Options) (*floor, error) {
 	o.ExecutablePath, o.Headless = b.chromium(), true
@@ -51,13 +50,13 @@ func (b *bench) startFloor(ctx context.Context, o chromium.Options) (*floor, err
 	if err != nil {
 		return nil, err
 	}
-	f := &floor{browser: browser, root: devtools.Open(browser, ignoreEvent).Root, site: b.site}
-	created, err := f.root.Do(ctx, proto.TargetCreateTarget{URL: "about:blank"})
+	f := &floor{browser: browser, root: cdp.Open(browser, ignoreEvent).Root, site: b.site}
+	created, err := f.root.Do(ctx, cdp.TargetCreateTarget{URL: "about:blank"})
 	if err == nil {
-		f.page, err = f.attach(ctx, created.Get("targetId").Str)
+		f.page, err = f.attach(ctx, gjson.GetBytes(created, "targetId").Str)
 	}
 	if err == nil {
-		_, err = f.page.Do(ctx, proto.EmulationSetDeviceMetricsOverride{Width: 1280, Height: 720, DeviceScaleFactor: 1})
+		_, err = f.page.Do(ctx, cdp.EmulationSetDeviceMetricsOverride{Width: 1280, Height: 720, DeviceScaleFactor: 1})
 	}
 	if err != nil {
 		f.stop()
@@ -68,23 +67,23 @@ func (b *bench) startFloor(ctx context.Context, o chromium.Options) (*floor, err
 
 func (f *floor) stop() { _ = f.browser.Close() }
 
-func (f *floor) attach(ctx context.Context, target string) (*devtools.Session, error) {
-	attached, err := f.root.Do(ctx, proto.TargetAttachToTarget{TargetID: proto.TargetTargetID(target), Flatten: true})
-	return f.root.Attach(attached.Get("sessionId").Str, ignoreEvent), err
+func (f *floor) attach(ctx context.Context, target string) (*cdp.Session, error) {
+	attached, err := f.root.Do(ctx, cdp.TargetAttachToTarget{TargetID: cdp.TargetTargetID(target), Flatten: true})
+	return f.root.Attach(gjson.GetBytes(attached, "sessionId").Str, ignoreEvent), err
 }
 
 func (f *floor) evaluate(ctx context.Context, script string) (gjson.Result, error) {
 	ctx, cancel := context.WithTimeout(ctx, patience)
 	defer cancel()
-	reply, err := f.page.Do(ctx, proto.RuntimeEvaluate{Expression: script, AwaitPromise: true, ReturnByValue: true})
-	if thrown := reply.Get("exceptionDetails.exception.description"); thrown.Exists() {
+	reply, err := f.page.Do(ctx, cdp.RuntimeEvaluate{Expression: script, AwaitPromise: true, ReturnByValue: true})
+	if thrown := gjson.GetBytes(reply, "exceptionDetails.exception.description"); thrown.Exists() {
 		err = fmt.Errorf("the floor's script failed: %s", thrown.Str)
 	}
-	return reply.Get("result.value"), err
+	return gjson.GetBytes(reply, "result.value"), err
 }
 
 func (f *floor) load(ctx context.Context, page, within, expect string) error {
-	if _, err := f.page.Do(ctx, proto.PageNavigate{URL: f.site + page}); err != nil {
+	if _, err := f.page.Do(ctx, cdp.PageNavigate{URL: f.site + page}); err != nil {
 		return err
 	}
 	_, err := f.evaluate(ctx, fmt.Sprintf(watchScript, within, expect))
@@ -107,19 +106,19 @@ func (f *floor) play(ctx context.Context, j job, expect string) (sample, error) 
 	if err != nil {
 		return sample{}, err
 	}
-	outcome := f.page.Start(proto.RuntimeEvaluate{Expression: "outcome", AwaitPromise: true})
+	outcome := f.page.Start(cdp.RuntimeEvaluate{Expression: "outcome", AwaitPromise: true})
 	time.Sleep(thinkTime / 5) // for the frame that a new selection draws
 
 	began := time.Now()
 	if j.text != "" {
-		f.page.Send(proto.InputInsertText{Text: j.text})
+		f.page.Send(cdp.InputInsertText{Text: j.text})
 	} else {
-		press := proto.InputDispatchMouseEvent{
-			Type: proto.InputDispatchMouseEventTypeMousePressed, Button: proto.InputMouseButtonLeft, ClickCount: 1,
+		press := cdp.InputDispatchMouseEvent{
+			Type: cdp.InputDispatchMouseEventTypeMousePressed, Button: cdp.InputMouseButtonLeft, ClickCount: 1,
 			X: middle.Get("0").Num, Y: middle.Get("1").Num,
 		}
 		release := press
-		release.Type = proto.InputDispatchMouseEventTypeMouseReleased
+		release.Type = cdp.InputDispatchMouseEventTypeMouseReleased
 		f.page.Send(press, release)
 	}
 	ctx, cancel := context.WithTimeout(ctx, patience)

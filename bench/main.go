@@ -15,7 +15,7 @@ import (
 	"syscall"
 	"time"
 
-	"github.com/pagesift/pagesift/services/browser/chromium"
+	"github.com/pagesift/pagesift/services/browser/cdp/chromium"
 )
 
 // bench is what every section needs.

@@ -11,7 +11,7 @@ import (
 
 	"github.com/tiktoken-go/tokenizer/codec"
 
-	"github.com/pagesift/pagesift/services/browser/chromium"
+	"github.com/pagesift/pagesift/services/browser/cdp/chromium"
 )
 
 // A lane is one player's results, by job. A job that it failed has NaN.

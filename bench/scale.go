@@ -3,7 +3,7 @@ package main
 import (
 	"context"
 
-	"github.com/pagesift/pagesift/services/browser/chromium"
+	"github.com/pagesift/pagesift/services/browser/cdp/chromium"
 )
 
 func (b *bench) scale(ctx context.Context) error {

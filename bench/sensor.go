@@ -9,10 +9,10 @@ import (
 	"strings"
 	"time"
 
-	"github.com/go-rod/rod/lib/proto"
+	"github.com/tidwall/gjson"
 
-	"github.com/pagesift/pagesift/services/browser/chromium"
-	"github.com/pagesift/pagesift/services/browser/devtools"
+	"github.com/pagesift/pagesift/services/browser/cdp"
+	"github.com/pagesift/pagesift/services/browser/cdp/chromium"
 )
 
 // sensor measures what pagesift costs a page between actions, by Chromium's own count of main-thread time.
@@ -65,15 +65,15 @@ func (b *bench) busyShare(ctx context.Context, j job, watched bool, window time.
 		return 0, err
 	}
 
-	targets, err := f.root.Do(ctx, proto.TargetGetTargets{})
+	targets, err := f.root.Do(ctx, cdp.TargetGetTargets{})
 	if err != nil {
 		return 0, err
 	}
-	page, err := f.attach(ctx, targets.Get(fmt.Sprintf(`targetInfos.#(url==%q).targetId`, b.site+j.page)).Str)
+	page, err := f.attach(ctx, gjson.GetBytes(targets, fmt.Sprintf(`targetInfos.#(url==%q).targetId`, b.site+j.page)).Str)
 	if err != nil {
 		return 0, err
 	}
-	page.Send(proto.PerformanceEnable{TimeDomain: proto.PerformanceEnableTimeDomainThreadTicks})
+	page.Send(cdp.PerformanceEnable{TimeDomain: cdp.PerformanceEnableTimeDomainThreadTicks})
 	time.Sleep(loadTime)
 	before, beforeErr := taskSeconds(ctx, page)
 	began := time.Now()
@@ -82,9 +82,9 @@ func (b *bench) busyShare(ctx context.Context, j job, watched bool, window time.
 	return 100 * (after - before) / time.Since(began).Seconds(), errors.Join(beforeErr, afterErr)
 }
 
-func taskSeconds(ctx context.Context, page *devtools.Session) (float64, error) {
-	reply, err := page.Do(ctx, proto.PerformanceGetMetrics{})
-	seconds := reply.Get(`metrics.#(name=="TaskDuration").value`)
+func taskSeconds(ctx context.Context, page *cdp.Session) (float64, error) {
+	reply, err := page.Do(ctx, cdp.PerformanceGetMetrics{})
+	seconds := gjson.GetBytes(reply, `metrics.#(name=="TaskDuration").value`)
 	if err == nil && !seconds.Exists() {
 		err = errors.New("the browser does not report TaskDuration")
 	}

@@ -10,10 +10,9 @@ import (
 	"testing"
 	"time"
 
-	"github.com/go-rod/rod/lib/proto"
-
 	pb "github.com/pagesift/pagesift/proto/pagesift/v1"
-	"github.com/pagesift/pagesift/services/browser/chromium"
+	"github.com/pagesift/pagesift/services/browser/cdp"
+	"github.com/pagesift/pagesift/services/browser/cdp/chromium"
 	"github.com/pagesift/pagesift/services/browser/engine"
 )
 
@@ -44,7 +43,7 @@ func TestBorrowedBrowserIsLeftAsItWas(t *testing.T) {
 	defer owner.Close()
 	running, err := owner.Browser(t.Context())
 	must(t, err)
-	_, err = running.Root.Do(t.Context(), proto.TargetSetAutoAttach{Flatten: true})
+	_, err = running.Root.Do(t.Context(), cdp.TargetSetAutoAttach{Flatten: true})
 	must(t, err)
 	active, err := os.ReadFile(filepath.Join(profile, "DevToolsActivePort"))
 	must(t, err)
@@ -55,7 +54,7 @@ func TestBorrowedBrowserIsLeftAsItWas(t *testing.T) {
 	_, err = service.Act(t.Context(), &pb.ActRequest{Action: navigate})
 	must(t, err)
 
-	_, err = running.Root.Do(t.Context(), proto.TargetCreateTarget{URL: site.URL + "/theirs"})
+	_, err = running.Root.Do(t.Context(), cdp.TargetCreateTarget{URL: site.URL + "/theirs"})
 	must(t, err)
 	select {
 	case <-ran:
@@ -65,12 +64,12 @@ func TestBorrowedBrowserIsLeftAsItWas(t *testing.T) {
 
 	service.Close()
 	for deadline := time.Now().Add(10 * time.Second); ; time.Sleep(50 * time.Millisecond) {
-		targets, err := running.Root.Do(t.Context(), proto.TargetGetTargets{})
+		targets, err := running.Root.Do(t.Context(), cdp.TargetGetTargets{})
 		must(t, err)
-		if strings.Contains(targets.Raw, "/theirs") && !strings.Contains(targets.Raw, "/ours") {
+		if strings.Contains(string(targets), "/theirs") && !strings.Contains(string(targets), "/ours") {
 			return
 		} else if time.Now().After(deadline) {
-			t.Fatalf("the tabs that are left: %s", targets.Raw)
+			t.Fatalf("the tabs that are left: %s", string(targets))
 		}
 	}
 }

@@ -12,7 +12,7 @@ import (
 	"github.com/pagesift/pagesift/internal/files"
 	"github.com/pagesift/pagesift/internal/frames"
 	pb "github.com/pagesift/pagesift/proto/pagesift/v1"
-	"github.com/pagesift/pagesift/services/browser/chromium"
+	"github.com/pagesift/pagesift/services/browser/cdp/chromium"
 	"github.com/pagesift/pagesift/services/browser/engine"
 	"github.com/pagesift/pagesift/services/browser/fault"
 	"github.com/pagesift/pagesift/services/browser/history"
@@ -100,10 +100,8 @@ func (s *Service) Act(ctx context.Context, request *pb.ActRequest) (response *pb
 		}()
 	}
 	err = s.sessions.use(id, func(found *entry) error {
-		result, err := found.Act(ctx, request.GetAction())
-		response = &pb.ActResponse{
-			Session: id, Snapshot: result.Snapshot, File: result.File, Failure: found.Mask(result.Failure), RefsIssued: found.Refs().Issued(),
-		}
+		response, err = found.Act(ctx, request)
+		response.Session, response.Failure, response.RefsIssued = id, found.Mask(response.Failure), found.Refs().Issued()
 		return err
 	})
 	return response, err

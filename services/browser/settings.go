@@ -9,22 +9,23 @@ import (
 	"time"
 
 	"github.com/pagesift/pagesift/internal/files"
+	"github.com/pagesift/pagesift/services/browser/actions"
 	"github.com/pagesift/pagesift/services/browser/intercept"
+	"github.com/pagesift/pagesift/services/browser/page"
 	"github.com/pagesift/pagesift/services/browser/secrets"
 	"github.com/pagesift/pagesift/services/browser/session"
-	"github.com/pagesift/pagesift/services/browser/tab"
 )
 
 // settings checks the flags and reads the files that they name.
 func (c Config) settings() (settings *session.Settings, err error) {
-	settings = &session.Settings{
+	settings = &session.Settings{Settings: actions.Settings{
 		ActionTimeout: cmp.Or(c.ActionTimeout, 5*time.Second),
-		Settings: tab.Settings{
+		Settings: page.Settings{
 			Files: c.Files, AllowFileURLs: c.AllowFileURLs, IgnoreHTTPSErrors: c.IgnoreHTTPSErrors,
 			ShareProfile:      !c.Isolated && (c.UserDataDir != "" || c.CDPEndpoint != ""),
 			NavigationTimeout: cmp.Or(c.NavigationTimeout, 30*time.Second),
 		},
-	}
+	}}
 	if settings.Origins, err = intercept.ParseOrigins(c.AllowedOrigins, c.BlockedOrigins); err != nil {
 		return nil, err
 	}
@@ -52,16 +53,16 @@ func (c Config) settings() (settings *session.Settings, err error) {
 		if err != nil {
 			return nil, err
 		}
-		if settings.StorageState, err = session.ParseStorageState(c.StorageState, data); err != nil {
+		if settings.StorageState, err = actions.ParseStorageState(c.StorageState, data); err != nil {
 			return nil, err
 		}
 	}
 	return settings, nil
 }
 
-func (c Config) device() (device tab.Device, err error) {
+func (c Config) device() (device page.Device, err error) {
 	if c.Device != "" {
-		if device, err = tab.DeviceNamed(c.Device); err != nil {
+		if device, err = page.DeviceNamed(c.Device); err != nil {
 			return device, err
 		}
 	}

@@ -14,17 +14,18 @@ import (
 	"time"
 	"unicode"
 
-	"github.com/go-rod/rod/lib/proto"
 	"github.com/tidwall/gjson"
 
 	pb "github.com/pagesift/pagesift/proto/pagesift/v1"
 	"github.com/pagesift/pagesift/services/browser/axtree"
-	"github.com/pagesift/pagesift/services/browser/chromium"
+	"github.com/pagesift/pagesift/services/browser/cdp"
+	"github.com/pagesift/pagesift/services/browser/cdp/chromium"
 	"github.com/pagesift/pagesift/services/browser/engine"
 	"github.com/pagesift/pagesift/services/browser/history"
 	"github.com/pagesift/pagesift/services/browser/intercept"
+	"github.com/pagesift/pagesift/services/browser/journal"
+	"github.com/pagesift/pagesift/services/browser/page"
 	"github.com/pagesift/pagesift/services/browser/secrets"
-	"github.com/pagesift/pagesift/services/browser/tab"
 )
 
 const bundledPages = "testdata/pages"
@@ -66,12 +67,12 @@ const spacingOnly = "spacing or unseen characters in a name"
 // TestAgreesWithChromium compares every element that either tree gives an operable role. The bundled pages must
 // agree fully, and other pages in 99% of their elements, spacing aside.
 func TestAgreesWithChromium(t *testing.T) {
-	page := openTab(t)
+	tab := openTab(t)
 	differences := map[string][]string{}
 	total, differing := 0, 0
 	for _, url := range addresses(t) {
-		load(t, page, url)
-		ours, theirs := ourFacts(page.Lines()), chromiumFacts(t, page)
+		load(t, tab, url)
+		ours, theirs := ourFacts(tab.Mirror.Lines()), chromiumFacts(t, tab)
 		for _, id := range operableInEither(ours, theirs) {
 			total++
 			if kind := kindOfDifference(ours[id], theirs[id]); kind != "" {
@@ -93,7 +94,7 @@ func TestAgreesWithChromium(t *testing.T) {
 	}
 }
 
-func openTab(t *testing.T) *tab.Tab {
+func openTab(t *testing.T) *page.Tab {
 	t.Helper()
 	browsers := engine.New(chromium.Options{Headless: true}, "")
 	t.Cleanup(browsers.Close)
@@ -101,15 +102,15 @@ func openTab(t *testing.T) *tab.Tab {
 	if err != nil {
 		t.Fatal(err)
 	}
-	settings := &tab.Settings{Device: tab.Device{Width: 1280, Height: 720}, NavigationTimeout: time.Minute}
-	page, err := tab.NewGroup(browser, settings, tab.Shared{
+	settings := &page.Settings{Device: page.Device{Width: 1280, Height: 720}, NavigationTimeout: time.Minute}
+	tab, err := page.NewGroup(browser, settings, page.Shared{
 		Refs: axtree.NewRefs(), Masker: secrets.New(nil), Rules: intercept.New(intercept.Origins{}, nil),
-		Journal: &tab.Journal{}, History: &history.History{},
+		Journal: &journal.Journal{}, History: &history.History{},
 	}).Current(t.Context())
 	if err != nil {
 		t.Fatal(err)
 	}
-	return page
+	return tab
 }
 
 func addresses(t *testing.T) (urls []string) {
@@ -131,19 +132,17 @@ func addresses(t *testing.T) (urls []string) {
 	return urls
 }
 
-func load(t *testing.T, page *tab.Tab, url string) {
+func load(t *testing.T, tab *page.Tab, url string) {
 	t.Helper()
 	must := func(err error) {
 		if err != nil {
 			t.Fatalf("%s: %v", url, err)
 		}
 	}
-	page.Arm()
-	must(page.Navigate(t.Context(), url))
-	must(page.Settle(t.Context()))
-	_, err := page.Call(t.Context(), proto.RuntimeEvaluate{Expression: "(" + markElements + ")()"})
+	must(tab.Do(t.Context(), func(a *page.Act) error { return a.Navigator().Open(url) }))
+	_, err := tab.Call(t.Context(), cdp.RuntimeEvaluate{Expression: "(" + markElements + ")()"})
 	must(err)
-	must(page.Sync(t.Context()))
+	must(tab.Sync(t.Context()))
 }
 
 func ourFacts(root *axtree.Node) map[string]facts {
@@ -181,22 +180,22 @@ func listStates(states map[string]string) string {
 	return strings.Join(list, " ")
 }
 
-func chromiumFacts(t *testing.T, page *tab.Tab) map[string]facts {
+func chromiumFacts(t *testing.T, tab *page.Tab) map[string]facts {
 	t.Helper()
-	document, err := page.Call(t.Context(), proto.DOMGetDocument{Depth: new(-1), Pierce: true})
+	document, err := tab.Call(t.Context(), cdp.DOMGetDocument{Depth: new(-1), Pierce: true})
 	if err != nil {
 		t.Fatal(err)
 	}
 	marks := map[int64]string{}
-	readMarks(document.Get("root"), marks)
-	tree, err := page.Call(t.Context(), proto.AccessibilityGetFullAXTree{})
+	readMarks(gjson.GetBytes(document, "root"), marks)
+	tree, err := tab.Call(t.Context(), cdp.AccessibilityGetFullAXTree{})
 	if err != nil {
 		t.Fatal(err)
 	}
 	// The options of a drop-down select share one line, and are not compared.
 	inDropDown := map[string]bool{}
 	found := map[string]facts{}
-	for _, node := range tree.Get("nodes").Array() {
+	for _, node := range gjson.GetBytes(tree, "nodes").Array() {
 		role := node.Get("role.value").Str
 		if role == "MenuListPopup" || inDropDown[node.Get("parentId").Str] {
 			inDropDown[node.Get("nodeId").Str] = true

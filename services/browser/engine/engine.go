@@ -8,17 +8,14 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/go-rod/rod/lib/proto"
-	"github.com/tidwall/gjson"
-
-	"github.com/pagesift/pagesift/services/browser/chromium"
-	"github.com/pagesift/pagesift/services/browser/devtools"
+	"github.com/pagesift/pagesift/services/browser/cdp"
+	"github.com/pagesift/pagesift/services/browser/cdp/chromium"
 )
 
 // Target is a page, frame or worker that waits for Runtime.runIfWaitingForDebugger.
 type Target struct {
-	ID, SessionID, Type, URL string
-	Context, Opener          string
+	cdp.TargetInfo
+	SessionID string
 }
 
 // Owner is a session as the engine sees it. Its methods are event handlers, and must not wait for the browser.
@@ -26,13 +23,13 @@ type Owner interface {
 	// Claim takes a target that a page opened, if it is the owner's.
 	Claim(Target) bool
 	// Download is given every download event, whoever's it is.
-	Download(method string, params gjson.Result)
+	Download(cdp.Event)
 }
 
 // Browser is a running browser.
 type Browser struct {
 	*chromium.Browser
-	Root    *devtools.Session
+	Root    *cdp.Session
 	Version string
 	// Borrowed is true of a browser that somebody else started.
 	Borrowed bool
@@ -84,37 +81,31 @@ func (e *Engine) start(ctx context.Context) (b *Browser, err error) {
 		return nil, err
 	}
 	b.mu.Lock()
-	b.Root = devtools.Open(b.Browser, b.handle).Root
+	b.Root = cdp.Open(b.Browser, b.handle).Root
 	b.mu.Unlock()
-	version := b.Root.Start(proto.BrowserGetVersion{})
+	version := b.Root.Start(cdp.BrowserGetVersion{})
 	if _, err = b.Root.Do(ctx, AutoAttach("page", "service_worker", "shared_worker")); err != nil {
 		_ = b.Close() // the cause is in err
 		return nil, fmt.Errorf("the browser did not start: %w", err)
 	}
-	reply, _ := version.Wait(ctx)
-	b.Version = reply.Get("product").Str
+	reply, _ := cdp.As[cdp.BrowserGetVersionResult](version.Wait(ctx))
+	b.Version = reply.Product
 	return b, nil
 }
 
 // AutoAttach asks for new targets of the types, each paused until it has been set up.
-func AutoAttach(types ...string) proto.Request {
+func AutoAttach(types ...string) cdp.Request {
 	filter := make([]map[string]string, len(types))
 	for i, kind := range types {
 		filter[i] = map[string]string{"type": kind}
 	}
-	return devtools.Request{Method: "Target.setAutoAttach", Params: map[string]any{
+	return cdp.Raw{Method: "Target.setAutoAttach", Params: map[string]any{
 		"autoAttach": true, "waitForDebuggerOnStart": true, "flatten": true, "filter": filter,
 	}}
 }
 
-// TargetOf reads a Target.attachedToTarget event.
-func TargetOf(params gjson.Result) Target {
-	info := params.Get("targetInfo")
-	return Target{
-		ID: info.Get("targetId").Str, SessionID: params.Get("sessionId").Str, Type: info.Get("type").Str,
-		URL: info.Get("url").Str, Context: info.Get("browserContextId").Str, Opener: info.Get("openerId").Str,
-	}
-}
+// TargetOf returns the target that has been attached.
+func TargetOf(event *cdp.Attached) Target { return Target{event.TargetInfo, event.SessionID} }
 
 // Close ends a browser that the engine started, and lets go of a borrowed one.
 func (e *Engine) Close() {
@@ -148,10 +139,11 @@ func (b *Browser) NewPage(ctx context.Context, browserContext string) (Target, e
 	b.creating++
 	b.mu.Unlock()
 	// If the caller gave up on the reply, nobody would know of the page to close it.
-	reply, err := b.Root.Do(context.WithoutCancel(ctx), proto.TargetCreateTarget{URL: "about:blank", BrowserContextID: proto.BrowserBrowserContextID(browserContext)})
+	create := cdp.TargetCreateTarget{URL: "about:blank", BrowserContextID: cdp.BrowserBrowserContextID(browserContext)}
+	reply, err := cdp.As[cdp.TargetCreateTargetResult](b.Root.Do(context.WithoutCancel(ctx), create))
 
 	b.mu.Lock()
-	target, attached := b.parked[reply.Get("targetId").Str]
+	target, attached := b.parked[string(reply.TargetID)]
 	delete(b.parked, target.ID)
 	var strays []Target
 	if b.creating--; b.creating == 0 {
@@ -163,20 +155,20 @@ func (b *Browser) NewPage(ctx context.Context, browserContext string) (Target, e
 		b.offer(stray)
 	}
 	if err == nil && !attached {
-		err = devtools.ErrDetached
+		err = cdp.ErrDetached
 	}
 	return target, err
 }
 
-func (b *Browser) handle(method string, params gjson.Result) {
-	switch method {
-	case "Target.attachedToTarget":
-		if target := TargetOf(params); !b.park(target) {
+func (b *Browser) handle(event cdp.Event) {
+	switch event := event.(type) {
+	case *cdp.Attached:
+		if target := TargetOf(event); !b.park(target) {
 			b.offer(target)
 		}
-	case "Browser.downloadWillBegin", "Browser.downloadProgress":
+	case *cdp.DownloadBegan, *cdp.DownloadProgressed:
 		for _, owner := range b.candidates() {
-			owner.Download(method, params)
+			owner.Download(event)
 		}
 	}
 }
@@ -202,10 +194,10 @@ func (b *Browser) offer(target Target) {
 	if slices.ContainsFunc(b.candidates(), func(owner Owner) bool { return owner.Claim(target) }) {
 		return
 	}
-	session := b.Root.Attach(target.SessionID, func(string, gjson.Result) {})
+	session := b.Root.Attach(target.SessionID, func(cdp.Event) {})
 	go func() {
 		// A worker that is let go of before it has taken this call stays paused.
-		_, _ = session.Do(context.Background(), proto.RuntimeRunIfWaitingForDebugger{})
-		b.Root.Send(proto.TargetDetachFromTarget{SessionID: proto.TargetSessionID(target.SessionID)})
+		_, _ = session.Do(context.Background(), cdp.RuntimeRunIfWaitingForDebugger{})
+		b.Root.Send(cdp.TargetDetachFromTarget{SessionID: cdp.TargetSessionID(target.SessionID)})
 	}()
 }

@@ -19,6 +19,7 @@ const (
 	mostEventBytes    = 8 << 20
 	// alwaysKept leaves room for a baseline, the last diff and the newest snapshot, however large the page.
 	alwaysKept = 4
+	mostKept   = 32
 	// nodeOverhead is roughly what a node costs beside its text.
 	nodeOverhead = 400
 )
@@ -43,6 +44,11 @@ type Snapshot struct {
 	bytes int
 }
 
+// Says reports whether the snapshot carries a result or notes.
+func (s *Snapshot) Says() bool {
+	return s.Outcome.GetResultKind() != pb.ResultKind_RESULT_KIND_UNSPECIFIED || len(s.Outcome.GetNotes()) > 0
+}
+
 // Entry is an event and when it happened.
 type Entry struct {
 	Event *pb.Event
@@ -60,6 +66,7 @@ type History struct {
 	newest     *Snapshot
 	newestPage *Snapshot
 	bytes      int
+	kept       []uint64
 
 	entries    []Entry
 	entryBytes int
@@ -102,8 +109,12 @@ func (h *History) Add(s *Snapshot, entries []Entry) {
 		h.newestPage = s
 	}
 	for len(h.held) > mostSnapshots || (h.bytes > mostSnapshotBytes && len(h.held) > alwaysKept) {
-		h.bytes -= h.held[0].bytes
-		h.held = slices.Delete(h.held, 0, 1)
+		oldest := slices.IndexFunc(h.held, func(held *Snapshot) bool { return !slices.Contains(h.kept, held.ID) })
+		if oldest < 0 || oldest >= len(h.held)-alwaysKept {
+			break
+		}
+		h.bytes -= h.held[oldest].bytes
+		h.held = slices.Delete(h.held, oldest, oldest+1)
 	}
 
 	for _, entry := range entries {
@@ -115,6 +126,20 @@ func (h *History) Add(s *Snapshot, entries []Entry) {
 		h.entries[0] = Entry{}
 		h.entries = h.entries[1:]
 	}
+}
+
+// Keep exempts the first 32 of these snapshots from eviction, in place of those that it was given last.
+func (h *History) Keep(ids []uint64) {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	h.kept = slices.Clone(ids[:min(len(ids), mostKept)])
+}
+
+// HasEventsAfter reports whether a later snapshot has taken any events.
+func (h *History) HasEventsAfter(id uint64) bool {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	return len(h.entries) > 0 && h.entries[len(h.entries)-1].before > id
 }
 
 // Get returns a snapshot, or the newest for 0, and keeps it from being evicted soon.

@@ -3,20 +3,19 @@ package intercept
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"net/http"
 	"slices"
 	"strings"
 	"sync"
 
-	"github.com/go-rod/rod/lib/proto"
 	"github.com/gobwas/glob"
-	"github.com/tidwall/gjson"
 	"golang.org/x/net/http/httpguts"
 
 	"github.com/pagesift/pagesift/internal/files"
 	"github.com/pagesift/pagesift/internal/snapshot"
 	pb "github.com/pagesift/pagesift/proto/pagesift/v1"
-	"github.com/pagesift/pagesift/services/browser/devtools"
+	"github.com/pagesift/pagesift/services/browser/cdp"
 	"github.com/pagesift/pagesift/services/browser/fault"
 )
 
@@ -42,8 +41,8 @@ type Rules struct {
 type route struct {
 	*pb.Route
 	glob    *glob.Pattern
-	reason  proto.NetworkErrorReason
-	headers []*proto.FetchHeaderEntry
+	reason  cdp.NetworkErrorReason
+	headers []*cdp.FetchHeaderEntry
 }
 
 // New returns rules with no routes.
@@ -63,7 +62,7 @@ func (r *Rules) Add(spec *pb.Route) error {
 		if i < 0 {
 			return fault.Invalid("abort is %s, but must be one of %s", snapshot.Quote(spec.Abort), strings.ToLower(strings.Join(abortReasons, ", ")))
 		}
-		added.reason = proto.NetworkErrorReason(abortReasons[i])
+		added.reason = cdp.NetworkErrorReason(abortReasons[i])
 	}
 	for _, line := range spec.Headers {
 		name, value, found := strings.Cut(line, ":")
@@ -71,7 +70,7 @@ func (r *Rules) Add(spec *pb.Route) error {
 		if !found || !httpguts.ValidHeaderFieldName(name) || !httpguts.ValidHeaderFieldValue(value) {
 			return fault.Invalid(`a header must be "Name: Value" on one line, which the one named %s is not`, snapshot.Quote(name))
 		}
-		added.headers = append(added.headers, &proto.FetchHeaderEntry{Name: name, Value: value})
+		added.headers = append(added.headers, &cdp.FetchHeaderEntry{Name: name, Value: value})
 	}
 	switch {
 	case spec.Status != 0 && (spec.Status < 200 || spec.Status > 599):
@@ -134,14 +133,14 @@ func (r *route) mocks() bool { return r.Status != 0 || r.Body != nil || r.BodyFi
 // Requests makes a session pause the requests that the rules are about. A cached response would pass unseen.
 // A script's requests are paused in any case: only then can a login prompt be refused, which no tool could
 // answer and which would keep the tab from taking input.
-func (r *Rules) Requests() []proto.Request {
+func (r *Rules) Requests() []cdp.Request {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	enable, all := proto.FetchEnable{HandleAuthRequests: true}, len(r.routes) > 0 || r.origins.restricts()
+	enable, all := cdp.FetchEnable{HandleAuthRequests: true}, len(r.routes) > 0 || r.origins.restricts()
 	if !all {
-		enable.Patterns = []*proto.FetchRequestPattern{{ResourceType: proto.NetworkResourceTypeXHR}, {ResourceType: proto.NetworkResourceTypeFetch}}
+		enable.Patterns = []*cdp.FetchRequestPattern{{ResourceType: cdp.NetworkResourceTypeXHR}, {ResourceType: cdp.NetworkResourceTypeFetch}}
 	}
-	return []proto.Request{enable, proto.NetworkSetCacheDisabled{CacheDisabled: all}}
+	return []cdp.Request{enable, cdp.NetworkSetCacheDisabled{CacheDisabled: all}}
 }
 
 func (r *Rules) match(url, kind string) *route {
@@ -158,38 +157,37 @@ func (r *Rules) match(url, kind string) *route {
 }
 
 // Handle answers a Fetch.requestPaused or Fetch.authRequired event, without waiting for the browser.
-func (r *Rules) Handle(session *devtools.Session, paused gjson.Result) {
-	id, url := proto.FetchRequestID(paused.Get("requestId").Str), paused.Get("request.url").Str
-	if paused.Get("authChallenge").Exists() {
-		refusal := &proto.FetchAuthChallengeResponse{Response: proto.FetchAuthChallengeResponseResponseCancelAuth}
-		session.Send(proto.FetchContinueWithAuth{RequestID: id, AuthChallengeResponse: refusal})
+func (r *Rules) Handle(session *cdp.Session, paused *cdp.RequestPaused) {
+	id, url := paused.ID, paused.Request.URL
+	if paused.Challenge != nil {
+		refusal := &cdp.FetchAuthChallengeResponse{Response: cdp.FetchAuthChallengeResponseResponseCancelAuth}
+		session.Send(cdp.FetchContinueWithAuth{RequestID: id, AuthChallengeResponse: refusal})
 		return
 	}
-	route := r.match(url, paused.Get("resourceType").Str)
-	answered := paused.Get("responseStatusCode")
+	route := r.match(url, paused.Type)
 	switch {
-	case route != nil && answered.Exists():
-		headers := route.withOrigin(headersOf(paused.Get("responseHeaders")))
-		session.Send(proto.FetchContinueResponse{RequestID: id, ResponseCode: new(int(answered.Int())), ResponseHeaders: headers})
+	case route != nil && paused.Status != nil:
+		headers := route.withOrigin(paused.ResponseHeaders)
+		session.Send(cdp.FetchContinueResponse{RequestID: id, ResponseCode: paused.Status, ResponseHeaders: headers})
 	case route != nil && route.reason != "":
-		session.Send(proto.FetchFailRequest{RequestID: id, ErrorReason: route.reason})
+		session.Send(cdp.FetchFailRequest{RequestID: id, ErrorReason: route.reason})
 	case route != nil && route.mocks():
-		session.Send(r.mock(id, route, paused.Get("request")))
+		session.Send(r.mock(id, route, paused.Request))
 	case !r.origins.Allow(url) && (route == nil || route.Upstream == ""):
-		session.Send(proto.FetchFailRequest{RequestID: id, ErrorReason: proto.NetworkErrorReasonBlockedByClient})
-	case route == nil || paused.Get("responseErrorReason").Exists():
-		session.Send(proto.FetchContinueRequest{RequestID: id})
+		session.Send(cdp.FetchFailRequest{RequestID: id, ErrorReason: cdp.NetworkErrorReasonBlockedByClient})
+	case route == nil || paused.Error != "":
+		session.Send(cdp.FetchContinueRequest{RequestID: id})
 	default:
-		headers := without(headersOf(paused.Get("request.headers")), strings.Split(route.RemoveHeaders, ",")...)
-		session.Send(proto.FetchContinueRequest{
+		headers := without(headersOf(paused.Request.Headers), strings.Split(route.RemoveHeaders, ",")...)
+		session.Send(cdp.FetchContinueRequest{
 			RequestID: id, URL: route.Upstream, Headers: with(headers, route.headers...), InterceptResponse: route.AllowOrigin != "",
 		})
 	}
 }
 
-func (r *Rules) mock(id proto.FetchRequestID, route *route, request gjson.Result) proto.Request {
-	if request.Get("method").Str == http.MethodOptions && route.AllowOrigin != "" {
-		return proto.FetchFulfillRequest{RequestID: id, ResponseCode: http.StatusNoContent, ResponseHeaders: route.withOrigin([]*proto.FetchHeaderEntry{
+func (r *Rules) mock(id cdp.FetchRequestID, route *route, request cdp.HTTPRequest) cdp.Request {
+	if request.Method == http.MethodOptions && route.AllowOrigin != "" {
+		return cdp.FetchFulfillRequest{RequestID: id, ResponseCode: http.StatusNoContent, ResponseHeaders: route.withOrigin([]*cdp.FetchHeaderEntry{
 			{Name: "Access-Control-Allow-Methods", Value: "*"}, {Name: "Access-Control-Allow-Headers", Value: "*, Authorization"},
 		})}
 	}
@@ -197,45 +195,40 @@ func (r *Rules) mock(id proto.FetchRequestID, route *route, request gjson.Result
 	if route.BodyFile != "" {
 		file, err := r.files.Read(route.BodyFile)
 		if err != nil {
-			return proto.FetchFulfillRequest{RequestID: id, ResponseCode: http.StatusInternalServerError, Body: []byte("the route's bodyFile cannot be read")}
+			return cdp.FetchFulfillRequest{RequestID: id, ResponseCode: http.StatusInternalServerError, Body: []byte("the route's bodyFile cannot be read")}
 		}
 		body, contentType = file.Data, cmp.Or(contentType, file.MimeType)
 	}
-	var headers []*proto.FetchHeaderEntry
+	var headers []*cdp.FetchHeaderEntry
 	if contentType != "" {
-		headers = append(headers, &proto.FetchHeaderEntry{Name: "Content-Type", Value: contentType})
+		headers = append(headers, &cdp.FetchHeaderEntry{Name: "Content-Type", Value: contentType})
 	}
-	return proto.FetchFulfillRequest{
+	return cdp.FetchFulfillRequest{
 		RequestID: id, ResponseCode: int(cmp.Or(route.Status, http.StatusOK)), Body: body, ResponseHeaders: route.withOrigin(with(headers, route.headers...)),
 	}
 }
 
-func (r *route) withOrigin(headers []*proto.FetchHeaderEntry) []*proto.FetchHeaderEntry {
+func (r *route) withOrigin(headers []*cdp.FetchHeaderEntry) []*cdp.FetchHeaderEntry {
 	if r.AllowOrigin == "" {
 		return headers
 	}
-	return with(headers, &proto.FetchHeaderEntry{Name: "Access-Control-Allow-Origin", Value: r.AllowOrigin})
+	return with(headers, &cdp.FetchHeaderEntry{Name: "Access-Control-Allow-Origin", Value: r.AllowOrigin})
 }
 
-// headersOf reads either of CDP's forms: an object, or a list of entries.
-func headersOf(headers gjson.Result) (entries []*proto.FetchHeaderEntry) {
-	headers.ForEach(func(name, value gjson.Result) bool {
-		if value.IsObject() {
-			name, value = value.Get("name"), value.Get("value")
-		}
-		entries = append(entries, &proto.FetchHeaderEntry{Name: name.Str, Value: value.Str})
-		return true
-	})
+func headersOf(headers map[string]string) (entries []*cdp.FetchHeaderEntry) {
+	for _, name := range slices.Sorted(maps.Keys(headers)) {
+		entries = append(entries, &cdp.FetchHeaderEntry{Name: name, Value: headers[name]})
+	}
 	return entries
 }
 
-func without(headers []*proto.FetchHeaderEntry, names ...string) []*proto.FetchHeaderEntry {
-	return slices.DeleteFunc(headers, func(header *proto.FetchHeaderEntry) bool {
+func without(headers []*cdp.FetchHeaderEntry, names ...string) []*cdp.FetchHeaderEntry {
+	return slices.DeleteFunc(headers, func(header *cdp.FetchHeaderEntry) bool {
 		return slices.ContainsFunc(names, func(name string) bool { return strings.EqualFold(strings.TrimSpace(name), header.Name) })
 	})
 }
 
-func with(headers []*proto.FetchHeaderEntry, added ...*proto.FetchHeaderEntry) []*proto.FetchHeaderEntry {
+func with(headers []*cdp.FetchHeaderEntry, added ...*cdp.FetchHeaderEntry) []*cdp.FetchHeaderEntry {
 	for _, header := range added {
 		headers = without(headers, header.Name)
 	}

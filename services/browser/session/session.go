@@ -7,14 +7,17 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/pagesift/pagesift/internal/catalog"
 	pb "github.com/pagesift/pagesift/proto/pagesift/v1"
+	"github.com/pagesift/pagesift/services/browser/actions"
 	"github.com/pagesift/pagesift/services/browser/axtree"
-	"github.com/pagesift/pagesift/services/browser/devtools"
+	"github.com/pagesift/pagesift/services/browser/cdp"
 	"github.com/pagesift/pagesift/services/browser/engine"
 	"github.com/pagesift/pagesift/services/browser/history"
 	"github.com/pagesift/pagesift/services/browser/intercept"
+	"github.com/pagesift/pagesift/services/browser/journal"
+	"github.com/pagesift/pagesift/services/browser/page"
 	"github.com/pagesift/pagesift/services/browser/secrets"
-	"github.com/pagesift/pagesift/services/browser/tab"
 )
 
 // closeLimit bounds closing a session's tabs.
@@ -25,29 +28,28 @@ var ErrClosed = errors.New("the session has been closed")
 
 // Settings are the same for every session.
 type Settings struct {
-	tab.Settings
-	Origins       intercept.Origins
-	Secrets       map[string]string
-	StorageState  *StorageState
-	ActionTimeout time.Duration
+	actions.Settings
+	Origins      intercept.Origins
+	Secrets      map[string]string
+	StorageState *actions.StorageState
 }
 
 // Session is safe for concurrent use. Calls that need the page take turns.
 type Session struct {
 	engine   *engine.Engine
 	settings *Settings
-	shared   tab.Shared
+	shared   page.Shared
 	turn     chan struct{}
 	life     context.Context
 	end      context.CancelCauseFunc
-	group    *tab.Group
+	group    *page.Group
 }
 
 // New returns a session that has not touched the browser yet.
 func New(browser *engine.Engine, settings *Settings) *Session {
-	s := &Session{engine: browser, settings: settings, turn: make(chan struct{}, 1), shared: tab.Shared{
+	s := &Session{engine: browser, settings: settings, turn: make(chan struct{}, 1), shared: page.Shared{
 		Refs: axtree.NewRefs(), Masker: secrets.New(settings.Secrets), Rules: intercept.New(settings.Origins, settings.Files),
-		Journal: &tab.Journal{}, History: &history.History{},
+		Journal: &journal.Journal{}, History: &history.History{},
 	}}
 	s.life, s.end = context.WithCancelCause(context.Background())
 	return s
@@ -77,38 +79,32 @@ func (s *Session) dropGroup() {
 	}
 }
 
-// Result is what an action leaves beside its snapshot.
-type Result struct {
-	Snapshot uint64
-	File     *pb.File
-	Failure  string
-}
-
-// call is one action, or one batch of them, and what it has to say so far.
-type call struct {
-	*Session
-	ctx      context.Context
-	tab      *tab.Tab
-	snapshot history.Snapshot
-	result   Result
-}
-
-// Act does an action, waits for what it set going, and takes a snapshot.
-func (s *Session) Act(ctx context.Context, action *pb.Action) (Result, error) {
-	var result Result
-	err := s.inTurn(ctx, action.OpensPage(), func(c *call) error {
-		if err := c.perform(action); err != nil {
+// Act does an action, waits for what it set going, and takes a snapshot. The response is not masked.
+func (s *Session) Act(ctx context.Context, request *pb.ActRequest) (*pb.ActResponse, error) {
+	response := &pb.ActResponse{}
+	err := s.inTurn(ctx, catalog.Is(request.GetAction(), catalog.OpensPage), func(ctx context.Context, c *actions.Call) error {
+		s.shared.History.Keep(request.GetKeep())
+		s.group.BeforeInput = func(tab *page.Tab) {
+			if s.shared.History.Newest() != nil {
+				response.Before = s.recordChange(ctx, tab).ID
+			}
+		}
+		defer func() { s.group.BeforeInput = nil }()
+		if err := c.Perform(request.GetAction()); err != nil {
 			return err
 		}
-		c.publish()
-		result = c.result
+		taken := s.record(ctx, c.Tab(), c.Snapshot)
+		response.Snapshot, response.Document, response.Says, response.File = taken.ID, taken.Page.Document, taken.Says(), c.File
+		if c.Failure != nil {
+			response.Failure = c.Failure.Error()
+		}
 		return nil
 	})
-	return result, err
+	return response, err
 }
 
 // inTurn gives work the session's current tab. If the browser has died, only a call that opens a page goes on.
-func (s *Session) inTurn(ctx context.Context, opensPage bool, work func(*call) error) error {
+func (s *Session) inTurn(ctx context.Context, opensPage bool, work func(context.Context, *actions.Call) error) error {
 	ctx, cancel := context.WithCancelCause(ctx)
 	defer cancel(nil)
 	defer context.AfterFunc(s.life, func() { cancel(ErrClosed) })()
@@ -126,10 +122,9 @@ func (s *Session) inTurn(ctx context.Context, opensPage bool, work func(*call) e
 		s.dropGroup()
 		s.shared.Journal.Notice("The browser had stopped and was started again; the earlier tabs are lost.")
 	}
-	c := &call{Session: s, ctx: ctx, snapshot: history.Snapshot{Outcome: &pb.Outcome{}}}
-	err := c.start()
+	c, err := s.start(ctx)
 	if err == nil {
-		err = work(c)
+		err = work(ctx, c)
 	}
 	if s.group != nil && (err != nil || !opensPage) && s.group.Lost() != nil {
 		return fmt.Errorf("%w; its tabs are lost, and browser_navigate starts it again", s.group.Lost())
@@ -137,65 +132,44 @@ func (s *Session) inTurn(ctx context.Context, opensPage bool, work func(*call) e
 	return err
 }
 
-func (c *call) start() (err error) {
-	if c.group == nil {
-		browser, err := c.engine.Browser(c.ctx)
+func (s *Session) start(ctx context.Context) (*actions.Call, error) {
+	if s.group == nil {
+		browser, err := s.engine.Browser(ctx)
 		if err != nil {
-			return err
+			return nil, err
 		}
-		c.group = tab.NewGroup(browser, &c.settings.Settings, c.shared)
-		if state := c.settings.StorageState; state != nil {
-			if err := c.addStorageState(state); err != nil {
-				c.dropGroup()
-				return fmt.Errorf("the storage state could not be restored: %w", err)
+		s.group = page.NewGroup(browser, &s.settings.Settings.Settings, s.shared)
+		if state := s.settings.StorageState; state != nil {
+			if err := state.Restore(ctx, s.group, &s.settings.Settings); err != nil {
+				s.dropGroup()
+				return nil, fmt.Errorf("the storage state could not be restored: %w", err)
 			}
 		}
 	}
-	if err := c.group.Lost(); err != nil {
-		return err
+	if err := s.group.Lost(); err != nil {
+		return nil, err
 	}
-	c.tab, err = c.group.Current(c.ctx)
-	return err
+	return actions.Start(ctx, s.group, &s.settings.Settings)
 }
 
-// settle waits for the action, and follows it if it has made another tab the current one.
-func (c *call) settle() error {
-	if err := c.tab.Settle(c.ctx); err != nil {
-		return err
+// record completes a snapshot from a tab's mirror, and keeps it with the events since the last.
+func (s *Session) record(ctx context.Context, tab *page.Tab, taken history.Snapshot) *history.Snapshot {
+	s.group.AnnounceTabs(ctx)
+	taken.Page = tab.Page()
+	if taken.Root == nil {
+		taken.Root = tab.Mirror.Lines()
 	}
-	c.snapshot.Outcome.Pending = c.tab.Pending()
-	current, err := c.group.Current(c.ctx)
-	if err != nil || current == c.tab {
-		return err
-	}
-	// What the closing tab told its opener is the action's doing too.
-	c.tab = current
-	return c.tab.Sync(c.ctx)
+	s.shared.History.Add(&taken, s.shared.Journal.Take())
+	return &taken
 }
 
-func (c *call) publish() {
-	c.group.AnnounceTabs(c.ctx)
-	c.snapshot.Page = c.tab.Page()
-	if c.snapshot.Root == nil {
-		c.snapshot.Root = c.tab.Lines()
+// recordChange returns a snapshot of a tab's mirror, which is the newest if nothing has changed since that.
+func (s *Session) recordChange(ctx context.Context, tab *page.Tab) *history.Snapshot {
+	if newest := s.shared.History.Newest(); !tab.DiffersFrom(ctx, newest) {
+		return newest
 	}
-	snapshot := c.snapshot
-	c.shared.History.Add(&snapshot, c.shared.Journal.Take())
-	c.result.Snapshot = snapshot.ID
-}
-
-func (c *call) note(format string, args ...any) {
-	c.snapshot.Outcome.Notes = append(c.snapshot.Outcome.Notes, fmt.Sprintf(format, args...))
-}
-
-// answer adds to the call's result. In a batch several steps may have one.
-func (c *call) answer(kind pb.ResultKind, text string) {
-	if c.snapshot.Result != "" {
-		text = c.snapshot.Result + "\n" + text
-		kind = max(kind, c.snapshot.Outcome.ResultKind)
-	}
-	c.snapshot.Result, c.snapshot.Outcome.ResultKind = text, kind
+	return s.record(ctx, tab, history.Snapshot{Outcome: &pb.Outcome{}})
 }
 
 // IsLost reports whether an error is the death of the browser.
-func IsLost(err error) bool { return errors.Is(err, devtools.ErrLost) }
+func IsLost(err error) bool { return errors.Is(err, cdp.ErrLost) }

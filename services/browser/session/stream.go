@@ -7,6 +7,7 @@ import (
 	"time"
 
 	pb "github.com/pagesift/pagesift/proto/pagesift/v1"
+	"github.com/pagesift/pagesift/services/browser/actions"
 	"github.com/pagesift/pagesift/services/browser/history"
 )
 
@@ -62,7 +63,7 @@ func (s *Session) Watch(ctx context.Context, span *pb.Range, extent pb.Extent, s
 	ticker := time.NewTicker(watchEvery)
 	defer ticker.Stop()
 	for {
-		if err := s.inTurn(ctx, false, (*call).publishIfChanged); err != nil {
+		if err := s.inTurn(ctx, false, s.look); err != nil {
 			return err
 		}
 		if newest := s.shared.History.Newest(); newest != sent {
@@ -81,12 +82,10 @@ func (s *Session) Watch(ctx context.Context, span *pb.Range, extent pb.Extent, s
 	}
 }
 
-func (c *call) publishIfChanged() error {
-	if err := c.sync(); err != nil {
+func (s *Session) look(ctx context.Context, c *actions.Call) error {
+	if err := c.Perform(nil); err != nil {
 		return err
 	}
-	if c.differsFrom(c.shared.History.Newest()) {
-		c.publish()
-	}
+	s.recordChange(ctx, c.Tab())
 	return nil
 }

@@ -12,6 +12,11 @@ import { takeTransients } from './transients.js';
 /** @typedef {import('./facts.js').Mirrored} Mirrored */
 
 let landed = 0, downloads = 0, declarative = false;
+/** @type {Event | undefined} */
+let lastKey;
+addEventListener('keydown', (event) => {
+  lastKey = event;
+}, true);
 
 /** @type {any} */ (globalThis).navigation?.addEventListener('navigate', (/** @type {any} */ event) => {
   if (event.downloadRequest !== null) downloads++;
@@ -41,12 +46,17 @@ function collect(stamp, more) {
   return `${JSON.stringify(facts)}\n${patch}`;
 }
 
-/** @param {boolean} [guarded] A press is coming that is meant for another frame. */
+/**
+ * @param {boolean} [guarded] A press is coming that is meant for another frame.
+ * @returns {boolean} The document has changed since the last patch.
+ */
 function arm(guarded) {
   landed = downloads = 0;
+  lastKey = undefined;
   armSettling();
   if (guarded) guardPress(undefined);
   else releaseGuard();
+  return isBehind();
 }
 
 /**
@@ -68,6 +78,7 @@ const onTarget = (prepare) => (id, { fresh, centre, resumed }, ...rest) => {
   scroll: (/** @type {number} */ id, /** @type {string} */ direction, /** @type {number} */ pixels) => scroll(records.get(id), direction, pixels),
   document: () => document,
   frameAt: (/** @type {number} */ x, /** @type {number} */ y) => !!elementAt(x, y)?.matches('iframe, frame, object, embed'),
+  keyWasTaken: () => !!lastKey?.defaultPrevented,
   nextFrame,
   addShadowRoot,
   supplySheet,

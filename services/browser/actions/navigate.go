@@ -1,0 +1,40 @@
+package actions
+
+import (
+	"regexp"
+	"strings"
+
+	pb "github.com/pagesift/pagesift/proto/pagesift/v1"
+	"github.com/pagesift/pagesift/services/browser/fault"
+	"github.com/pagesift/pagesift/services/browser/page"
+)
+
+var (
+	hasScheme = regexp.MustCompile(`(?i)^[a-z][a-z\d+.-]*:(?:\D|\d+[^\d/?#]|$)`)
+	// Development servers seldom speak HTTPS.
+	plainHost  = regexp.MustCompile(`(?i)^(?:(?:[\w.-]+\.)?localhost|[\d.]+|\[[\da-f:]+\]|[\w-]+)(?::\d+)?(?:[/?#]|$)|^[\w.-]+:(?:80|\d{4,5})(?:[/?#]|$)`)
+	securePort = regexp.MustCompile(`^[^/?#]*:8?443(?:[/?#]|$)`)
+)
+
+// CompleteURL adds the scheme that a person would leave out.
+func CompleteURL(url string) string {
+	switch url = strings.TrimSpace(url); {
+	case hasScheme.MatchString(url):
+		return url
+	case plainHost.MatchString(url) && !securePort.MatchString(url):
+		return "http://" + url
+	}
+	return "https://" + url
+}
+
+func navigate(c *Call, args *pb.Navigate) error {
+	url := args.GetUrl()
+	if trimmed := strings.TrimSpace(url); trimmed == "" || strings.HasPrefix(trimmed, "/") || strings.HasPrefix(trimmed, ".") {
+		return fault.Invalid("give a whole URL, such as https://example.com/page")
+	}
+	return c.do(func(a *page.Act) error { return a.Navigator().Open(CompleteURL(url)) })
+}
+
+func moving(move func(page.Navigator) error) handler {
+	return plain(func(c *Call) error { return c.do(func(a *page.Act) error { return move(a.Navigator()) }) })
+}

@@ -1,0 +1,209 @@
+package actions
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"regexp"
+	"strings"
+	"time"
+
+	"github.com/pagesift/pagesift/internal/snapshot"
+	"github.com/pagesift/pagesift/services/browser/axtree"
+	"github.com/pagesift/pagesift/services/browser/dom"
+	"github.com/pagesift/pagesift/services/browser/fault"
+	"github.com/pagesift/pagesift/services/browser/page"
+)
+
+const (
+	// A target that is missing or blocked is waited for while the page keeps changing, up to the action timeout.
+	// On a page that has been still for stillFor, waiting longer would only delay the error.
+	stillFor      = 500 * time.Millisecond
+	retryEvery    = 100 * time.Millisecond
+	mostMisses    = 4
+	mostListed    = 8
+	longestTarget = 2000
+)
+
+var (
+	refTarget  = regexp.MustCompile(`^(?:@|(?:aria-)?ref=)?(e\d+)$|^(?:-? ?[a-z]+ .*)?\[ref=(e\d+)\]`)
+	roleTarget = regexp.MustCompile(`(?s)^(?:([a-z][a-z-]*) +(".*")|text=(.+))$`)
+)
+
+// errMissing is a target that matches nothing, which may yet come.
+type errMissing struct{ target string }
+
+func (e errMissing) Error() string { return "no element matches " + snapshot.Message(e.target) }
+
+func refIn(target string) string {
+	match := refTarget.FindStringSubmatch(target)
+	if match == nil {
+		return ""
+	}
+	return match[1] + match[2]
+}
+
+// find returns the one element that a target means in the mirror as it stands.
+func (c *Call) find(target string) (*dom.Node, error) {
+	if target = strings.TrimSpace(target); target == "" || len(target) > longestTarget {
+		return nil, fault.Invalid(`give a target of at most %d characters: a ref, a CSS selector or role "name"`, longestTarget)
+	}
+	tree, root := c.tab.Mirror.Tree()
+	if ref := refIn(target); ref != "" {
+		if n := tree.Resolve(ref); n != nil {
+			return n, nil
+		}
+		return nil, fmt.Errorf("%s is stale: no element on the current page has that ref; use one from a newer reply", ref)
+	}
+	var found []*dom.Node
+	if match := roleTarget.FindStringSubmatch(target); match != nil {
+		role, name := match[1], match[2]+match[3]
+		if json.Unmarshal([]byte(name), &name) != nil {
+			name = strings.Trim(name, `"`)
+		}
+		if role == "" {
+			role = "text"
+		}
+		found = tree.Find(root, role, name)
+	} else {
+		var err error
+		if found, err = c.tab.Mirror.Query(c.ctx, target); err != nil {
+			return nil, err
+		}
+	}
+	switch len(found) {
+	case 0:
+		return nil, errMissing{target}
+	case 1:
+		return found[0], nil
+	}
+	var listed []string
+	for _, n := range found[:min(len(found), mostListed)] {
+		listed = append(listed, c.identify(n))
+	}
+	if len(found) > mostListed {
+		listed = append(listed, "…")
+	}
+	return nil, fault.Invalid("%s matches %d elements: %s", snapshot.Message(target), len(found), strings.Join(listed, ", "))
+}
+
+// identify names an element with the ref that reaches it, or else the line that it is in.
+func (c *Call) identify(n *dom.Node) string {
+	tree, _ := c.tab.Mirror.Tree()
+	switch ref := tree.RefOf(n); {
+	case ref == "":
+		return page.Name(n)
+	case tree.Resolve(ref) == n:
+		return fmt.Sprintf("%s [ref=%s]", page.Name(n), ref)
+	default:
+		return fmt.Sprintf("%s in [ref=%s]", page.Name(n), ref)
+	}
+}
+
+// look brings the mirror up to date and finds a target, without waiting for it.
+func (c *Call) look(target string) (*dom.Node, error) {
+	if err := c.sync(); err != nil {
+		return nil, err
+	}
+	return c.find(target)
+}
+
+// withTarget finds a target and acts on it, again and again while something that may pass is in the way.
+// A ref is first tried against the mirror as it stands, which saves a round trip when the page has not changed.
+func (c *Call) withTarget(target string, act func(*page.Act, *dom.Node) error) error {
+	target = strings.TrimSpace(target)
+	attempt := page.Attempt{Fresh: refIn(target) == ""}
+	began := time.Now()
+	changedAt, lines, misses := began, c.tab.Mirror.Lines(), 0
+	for {
+		if attempt.Fresh {
+			if err := errors.Join(c.sync(), c.tab.Dialogs.Blocked()); err != nil {
+				return err
+			}
+			if c.tab.Closed() {
+				return errors.New("the tab closed before the target could be reached")
+			}
+		}
+		n, err := c.find(target)
+		if err == nil {
+			aim := aimOf(c.tab, n)
+			if err = c.do(func(a *page.Act) error {
+				a.Attempt = attempt
+				return act(a, n)
+			}); err == nil {
+				c.noteAim(aim)
+				return nil
+			}
+		}
+
+		var obstacle *page.Obstacle
+		late := time.Since(began) > c.settings.ActionTimeout
+		switch {
+		case errors.Is(err, page.ErrScrolled) || errors.Is(err, page.ErrMissed):
+			if misses++; misses > mostMisses {
+				return err
+			}
+			attempt.Resumed, attempt.Centre = true, misses > 1 || errors.Is(err, page.ErrMissed)
+		case errors.Is(err, page.ErrBehind) || errors.Is(err, page.ErrInterrupted):
+			if late {
+				return err
+			}
+		case errors.As(err, &obstacle) || errors.As(err, &errMissing{}):
+			if now := c.tab.Mirror.Lines(); now != lines {
+				changedAt, lines = time.Now(), now
+			}
+			if attempt.Fresh && (late || time.Since(changedAt) > stillFor) {
+				return c.explain(err, obstacle)
+			}
+			if attempt.Fresh {
+				if err := c.tab.Mirror.AwaitMutation(c.ctx, retryEvery); err != nil {
+					return err
+				}
+			}
+		case n != nil || attempt.Fresh:
+			return err
+		}
+		attempt.Fresh = true
+	}
+}
+
+// await finds a target in a mirror that is up to date, and waits for it if it is missing.
+func (c *Call) await(target string) (found *dom.Node, err error) {
+	err = c.withTarget(target, func(a *page.Act, n *dom.Node) error {
+		if found = n; !a.Attempt.Fresh {
+			return page.ErrBehind
+		}
+		return nil
+	})
+	return found, err
+}
+
+// explain names what is in the way by the nearest thing that the agent can see or act on.
+func (c *Call) explain(err error, obstacle *page.Obstacle) error {
+	if obstacle == nil || obstacle.By == nil || obstacle.By.Parent == nil {
+		return err
+	}
+	by := obstacle.By
+	isDialog := func(n *dom.Node) bool {
+		role := axtree.Role(n)
+		return (role == "dialog" || role == "alertdialog") && !n.Is(dom.Invisible)
+	}
+	for around := by; around != nil; around = around.Parent {
+		if isDialog(around) {
+			by = around
+			break
+		}
+	}
+	// A backdrop stands beside its dialog, or around it.
+	if dialogs := descendants(by.Parent, isDialog); len(dialogs) == 1 && axtree.Describe(by).Name == "" {
+		by = dialogs[0]
+	}
+	return fmt.Errorf("%s is covered by %s", page.Name(obstacle.Element), c.identify(by))
+}
+
+func enabled(n *dom.Node) error {
+	if axtree.Disabled(n) {
+		return &page.Obstacle{Element: n, Reason: "is disabled"}
+	}
+	return nil
+}

@@ -1,0 +1,200 @@
+package page
+
+import (
+	"cmp"
+	"context"
+	"maps"
+	"net/http"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/pagesift/pagesift/services/browser/cdp"
+	"github.com/pagesift/pagesift/services/browser/history"
+)
+
+const (
+	mostRequests   = 1000
+	longestURL     = 4000
+	longestExcerpt = 2000
+	// excerptWait is how long a failed response's body may hold up a reply.
+	excerptWait = 200 * time.Millisecond
+	// Chromium keeps bodies for later reading in buffers of these sizes.
+	mostBodyBytes = 32 << 20
+	longestBody   = 8 << 20
+)
+
+// sheetRequest returns the request that brought a style sheet to a frame's process.
+func (n *Network) sheetRequest(v *view, url string) cdp.NetworkRequestID {
+	n.tab.group.mu.Lock()
+	defer n.tab.group.mu.Unlock()
+	for _, r := range slices.Backward(n.tab.group.Traffic.requests) {
+		if r.session == v.session && r.URL == url {
+			return cdp.NetworkRequestID(r.id)
+		}
+	}
+	return ""
+}
+
+// Network follows a tab's requests, under the group's mu.
+type Network struct{ tab *Tab }
+
+// handle reports whether the event was about the network.
+func (n *Network) handle(session *cdp.Session, event cdp.Event) bool {
+	g := n.tab.group
+	switch event := event.(type) {
+	case *cdp.RequestSent:
+		if r := g.Traffic.request(event.ID); r != nil && event.Redirect != nil {
+			n.responded(r, *event.Redirect)
+			n.finish(r)
+		}
+		n.requested(session, event)
+	case *cdp.RequestHeadersSent:
+		if headers, r := g.Traffic.headers(event.Headers), g.Traffic.request(event.ID); r != nil {
+			maps.Copy(r.RequestHeaders, headers)
+		}
+	case *cdp.ResponseHeadersReceived:
+		if headers, r := g.Traffic.headers(event.Headers), g.Traffic.request(event.ID); r != nil {
+			maps.Copy(r.ResponseHeaders, headers)
+		}
+	case *cdp.ResponseReceived:
+		if r := n.held(event.ID); r != nil {
+			r.session = session
+			n.responded(r, event.Response)
+			if r.Failed() && !r.Static() {
+				g.expected.addFor(n.tab, expectRequest+r.id, "a failed request's body", excerptWait)
+			}
+		}
+	case *cdp.LoadingFinished:
+		if r := n.held(event.ID); r != nil && r.Failed() && !r.Static() && r.Type != "document" {
+			go n.excerpt(r, session.Start(cdp.NetworkGetResponseBody{RequestID: cdp.NetworkRequestID(r.id)}))
+		} else if r != nil {
+			n.finish(r)
+		}
+	case *cdp.LoadingFailed:
+		if r := n.held(event.ID); r != nil {
+			n.failed(r, event)
+		}
+	default:
+		return false
+	}
+	return true
+}
+
+// held returns a request. One that has been let go of is not waited for.
+func (n *Network) held(id string) *Request {
+	r := n.tab.group.Traffic.request(id)
+	if r == nil {
+		n.tab.group.expected.fulfil(expectRequest + id)
+	}
+	return r
+}
+
+func (n *Network) failed(r *Request, event *cdp.LoadingFailed) {
+	// The page's own abort, or leaving it, is no failure.
+	if g := n.tab.group; r.Status < 400 && !event.Canceled {
+		r.Error = failureOf(event)
+	} else if r.Type == "document" && r.Status == http.StatusOK && r.navigation == n.tab.navigations && g.downloads.begun == 0 {
+		g.expected.addFor(n.tab, expectDownload, "a download", excerptWait)
+	}
+	n.finish(r)
+}
+
+func failureOf(event *cdp.LoadingFailed) string {
+	if event.CORS.Error != "" {
+		return "blocked by CORS: " + event.CORS.Error
+	}
+	return cmp.Or(strings.TrimSuffix(event.Error, ".Inspector"), "blocked: "+event.BlockedReason)
+}
+
+func (n *Network) requested(session *cdp.Session, event *cdp.RequestSent) {
+	g, about := n.tab.group, event.Request
+	url, kind := about.URL, strings.ToLower(event.Type)
+	browsersOwn := kind != "document" && strings.HasPrefix(url, "chrome") // the PDF viewer alone has hundreds
+	if browsersOwn || strings.HasPrefix(url, "data:") || kind == "preflight" || (kind == "other" && strings.HasSuffix(url, "/favicon.ico")) {
+		return
+	}
+	g.Masker.AddURL(url)
+	r := &Request{
+		Index: g.Journal.NextRequest(), Method: clean(about.Method, 20), URL: clean(url, longestURL), Type: clean(kind, 20),
+		RequestHeaders: g.Traffic.headers(about.Headers), ResponseHeaders: map[string]string{}, HasBody: about.HasBody,
+		tab: n.tab, session: session, navigation: n.tab.navigations,
+		id: event.ID, loader: event.Loader,
+	}
+	if len(g.Traffic.requests) == mostRequests {
+		g.Traffic.requests[0] = nil
+		g.Traffic.requests = g.Traffic.requests[1:]
+	}
+	g.Traffic.requests = append(g.Traffic.requests, r)
+	// The sensor follows fetch and XMLHttpRequest itself, because only it can tell what caused them.
+	if kind == "script" || kind == "stylesheet" {
+		g.expected.addFor(n.tab, expectRequest+r.id, "a request to "+r.URL, indefinitely)
+	}
+}
+
+func (n *Network) responded(r *Request, response cdp.HTTPResponse) {
+	r.Status = response.Status
+	maps.Copy(r.ResponseHeaders, n.tab.group.Traffic.headers(response.Headers))
+}
+
+// excerpt ends with the call, which ends with its session.
+func (n *Network) excerpt(r *Request, call *cdp.Call) {
+	<-call.Done()
+	body, _ := cdp.As[cdp.Body](call.Wait(context.Background()))
+	n.tab.group.mu.Lock()
+	defer n.tab.group.mu.Unlock()
+	r.excerpt = clean(string(body.Bytes()), longestExcerpt)
+	n.finish(r)
+}
+
+func (n *Network) finish(r *Request) {
+	r.finished = true
+	n.report(r)
+	n.tab.group.expected.fulfil(expectRequest + r.id)
+}
+
+func (n *Network) report(r *Request) {
+	if r.reported || n.tab.group.current != n.tab || (r.Static() && !r.Failed()) {
+		return
+	}
+	r.reported = true
+	n.tab.group.Journal.Add(history.Entry{Event: r.Event()}, len(r.URL)+len(r.excerpt), r.Failed())
+}
+
+// reportAnswered tells of responses whose bodies have not ended, which is never if the page does not read them.
+func (n *Network) reportAnswered() {
+	for _, r := range n.tab.group.Traffic.requests {
+		if r.tab == n.tab && !r.finished && r.Status != 0 {
+			n.report(r)
+		}
+	}
+}
+
+// documentArrived counts a document's own request as part of it, lets go of the last document's, and returns how it went.
+func (n *Network) documentArrived(loader string) (status int32, failure string) {
+	t := n.tab
+	for _, r := range t.group.Traffic.requests {
+		if r.tab == t && r.loader == loader && r.Type == "document" {
+			r.navigation, status, failure = t.navigations, r.Status, r.Error
+		} else if r.tab == t && !r.finished {
+			t.group.expected.fulfil(expectRequest + r.id)
+		}
+	}
+	return status, failure
+}
+
+// Requests returns copies of the tab's requests since the last navigation, or of all that are held.
+func (n *Network) Requests(all bool) []Request {
+	t := n.tab
+	t.group.mu.Lock()
+	defer t.group.mu.Unlock()
+	var requests []Request
+	for _, r := range t.group.Traffic.requests {
+		if r.tab == t && (all || r.navigation == t.navigations) {
+			held := *r
+			held.RequestHeaders, held.ResponseHeaders = maps.Clone(r.RequestHeaders), maps.Clone(r.ResponseHeaders)
+			requests = append(requests, held)
+		}
+	}
+	return requests
+}
