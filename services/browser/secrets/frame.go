@@ -1,80 +1,185 @@
 package secrets
 
 import (
+	"reflect"
 	"slices"
-
-	"google.golang.org/protobuf/proto"
+	"strings"
+	"sync"
 
 	pb "github.com/pagesift/pagesift/proto/pagesift/v1"
 )
 
-// Frame hides the secrets in everything of a frame but its result. Elements, events and pages are shared between
-// snapshots, so it replaces them with copies. Masking on the way out also covers text older than the secret.
+// exempt names the only strings of a frame that are not masked: words of our own.
+var exempt = []string{
+	"Range.Session", "Page.Focus", "Outcome.Targets", "Aim.Ref", "Aim.Role", "Aim.ContainerRole",
+	"Element.Ref", "Element.Role", "Element.Tag", "Attribute.Name",
+	"ConsoleMessage.Level", "NetworkRequest.Method", "NetworkRequest.ResourceType",
+	"SnapshotFrame.Result",
+}
+
+// settings names the strings that are not data. It holds for everything inside a field that is a message.
+var settings = map[string]setting{
+	"SnapshotFrame.Before": inPage, "SnapshotFrame.After": inPage, "Event_Transient.Transient": inPage,
+	"Page.Title": inPage, "Outcome.Aimed": inPage, "Element.Value": inField,
+}
+
+// keywords are the states and attributes whose values are not text for people.
+var keywords = []string{
+	"type", "role", "class", "id", "name", "for", "autocomplete", "inputmode", "rel", "method",
+	"level", "checked", "pressed", "expanded", "current", "sort", "box", "children",
+}
+
+// Frame hides the secrets in every string of a frame. Its messages are shared between snapshots, so those that
+// change are replaced with copies. Masking on the way out also covers text that is older than the secret.
 func (m *Masker) Frame(frame *pb.SnapshotFrame) {
-	if m.Empty() {
-		return
+	m.mu.RLock()
+	defer m.mu.RUnlock()
+	header := frame.GetHeader()
+	w := walk{search: search{Masker: m}, acrossDocuments: len(frame.Before) > 0 && header.GetBefore().GetDocument() != header.GetAfter().GetDocument()}
+	root := reflect.ValueOf(frame)
+	if masked := w.message(root, planOf(root.Type()), position{}); masked.IsValid() {
+		copyFields(root, masked)
 	}
-	for _, node := range slices.Concat(frame.Before, frame.After) {
-		node.Element, node.Summary = m.element(node.Element), m.Text(node.Summary)
-	}
-	events := make([]*pb.Event, len(frame.Events))
-	for i, event := range frame.Events {
-		events[i] = m.event(proto.CloneOf(event))
-	}
-	frame.Events = events
+}
 
-	header := proto.CloneOf(frame.Header)
-	for _, page := range []*pb.Page{header.Before, header.After} {
-		if page != nil {
-			page.Url, page.Title = m.Data(page.Url), m.Text(page.Title)
-			m.each(page.Blockers)
+// A plan lists the fields of a message that can hold text. Go's reflection reads them several times faster than protobuf's.
+type plan []step
+
+type step struct {
+	index   int
+	name    string
+	setting setting // inData inherits
+	inner   func() plan
+}
+
+var plans sync.Map
+
+func planOf(pointer reflect.Type) plan {
+	if known, ok := plans.Load(pointer); ok {
+		return known.(plan)
+	}
+	var steps plan
+	for field := range pointer.Elem().Fields() {
+		name, held := pointer.Elem().Name()+"."+field.Name, field.Type
+		if held.Kind() == reflect.Slice || held.Kind() == reflect.Map {
+			held = held.Elem()
+		}
+		if kind := held.Kind(); field.IsExported() && !slices.Contains(exempt, name) && (kind == reflect.String || kind == reflect.Pointer || kind == reflect.Interface) {
+			steps = append(steps, step{field.Index[0], field.Name, settings[name], sync.OnceValue(func() plan { return planOf(held) })})
 		}
 	}
-	m.each(header.GetOutcome().GetNotes())
-	m.each(header.GetOutcome().GetPending())
-	frame.Header = header
+	plans.Store(pointer, steps)
+	return steps
 }
 
-func (m *Masker) each(texts []string) {
-	for i, text := range texts {
-		texts[i] = m.Data(text)
-	}
+// A slot is a string's place in a snapshot, by which it is found again in the other.
+type slot struct{ ref, attribute, field string }
+
+type position struct {
+	slot
+	setting setting
+	side    string // "Before" or "After", within a snapshot
 }
 
-func (m *Masker) element(e *pb.Element) *pb.Element {
-	leaks := func(a *pb.Attribute) bool { return m.Text(a.Value) != a.Value }
-	name, text, value := m.Text(e.Name), m.Text(e.Text), m.field(e.Value)
-	if name == e.Name && text == e.Text && value == e.Value && !slices.ContainsFunc(e.Attributes, leaks) && !slices.ContainsFunc(e.States, leaks) {
-		return e
-	}
-	e = proto.CloneOf(e)
-	e.Name, e.Text, e.Value = name, text, value
-	for _, attribute := range slices.Concat(e.Attributes, e.States) {
-		attribute.Value = m.Text(attribute.Value)
-	}
-	return e
+// A walk meets the old snapshot before the new one. Its methods return the zero Value for what needs no change.
+type walk struct {
+	search
+	acrossDocuments bool
+	former          map[slot][]string // what was hidden in the old snapshot
+	formerAnywhere  map[string]bool
 }
 
-// field also hides a configured secret of any length that is all a field holds.
-func (m *Masker) field(value string) string {
-	for _, secret := range m.named {
-		if value != "" && value == secret {
-			return m.Data(value)
+func (w *walk) message(message reflect.Value, steps plan, at position) (masked reflect.Value) {
+	switch known := message.Interface().(type) {
+	case *pb.Element:
+		at.ref = known.Ref
+	case *pb.Attribute:
+		if at.attribute = at.field + known.Name; slices.Contains(keywords, known.Name) {
+			at.setting = inMarkup
 		}
 	}
-	return m.Text(value)
+	fields := message.Elem()
+	for i := range steps {
+		step, inside := &steps[i], at
+		if inside.field = step.name; step.setting != inData {
+			inside.setting = step.setting
+		}
+		if step.name == "Before" || step.name == "After" {
+			inside.side = step.name
+		}
+		if changed := w.value(fields.Field(step.index), step, &inside); changed.IsValid() {
+			if !masked.IsValid() {
+				masked = reflect.New(fields.Type())
+				copyFields(masked, message)
+			}
+			masked.Elem().Field(step.index).Set(changed)
+		}
+	}
+	return masked
 }
 
-func (m *Masker) event(event *pb.Event) *pb.Event {
-	switch kind := event.Kind.(type) {
-	case *pb.Event_Console:
-		kind.Console.Message, kind.Console.Stack = m.Data(kind.Console.Message), m.Text(kind.Console.Stack)
-	case *pb.Event_Network:
-		kind.Network.Url, kind.Network.Detail = m.Data(kind.Network.Url), m.Data(kind.Network.Detail)
-	case *pb.Event_Notice:
-		kind.Notice = m.Data(kind.Notice)
-	case *pb.Event_Transient:
-		kind.Transient = m.element(kind.Transient)
+func copyFields(to, from reflect.Value) {
+	for field, value := range from.Elem().Fields() {
+		if field.IsExported() {
+			to.Elem().Field(field.Index[0]).Set(value)
+		}
 	}
-	return event
+}
+
+func (w *walk) value(value reflect.Value, step *step, at *position) (masked reflect.Value) {
+	switch kind := value.Kind(); {
+	case kind == reflect.String:
+		if text := value.String(); text != "" {
+			if spans := w.find(text, at.setting); len(spans) > 0 {
+				return reflect.ValueOf(replace(text, w.markNew(text, spans, at)))
+			}
+		}
+	case value.IsNil():
+	case kind == reflect.Interface: // one of several
+		return w.message(value.Elem(), planOf(value.Elem().Type()), *at)
+	case kind == reflect.Slice:
+		for i := range value.Len() {
+			if changed := w.value(value.Index(i), step, at); changed.IsValid() {
+				if !masked.IsValid() {
+					masked = reflect.AppendSlice(reflect.Zero(value.Type()), value)
+				}
+				masked.Index(i).Set(changed)
+			}
+		}
+	case kind == reflect.Map:
+		masked = reflect.MakeMap(value.Type())
+		for key, entry := range value.Seq2() {
+			if changed := w.value(entry, step, at); changed.IsValid() {
+				entry = changed
+			}
+			masked.SetMapIndex(key, entry)
+		}
+	case value.Elem().Kind() == reflect.Struct:
+		return w.message(value, step.inner(), *at)
+	case value.Elem().Kind() == reflect.String: // optional
+		if changed := w.value(value.Elem(), step, at); changed.IsValid() {
+			return reflect.ValueOf(new(changed.String()))
+		}
+	}
+	return masked
+}
+
+// markNew tells a hidden value from the one that stood in its place, so that masking hides no change.
+func (w *walk) markNew(text string, spans []span, at *position) []span {
+	former, stood := w.former[at.slot]
+	for i, s := range spans {
+		switch hidden := text[s.start:s.end]; {
+		case at.side == "Before":
+			if w.former == nil {
+				w.former, w.formerAnywhere = map[slot][]string{}, map[string]bool{}
+			}
+			w.former[at.slot], w.formerAnywhere[hidden] = append(w.former[at.slot], hidden), true
+		case at.side != "After":
+		case stood && len(former) == len(spans) && former[i] != hidden,
+			stood && !slices.Contains(former, hidden),
+			w.acrossDocuments && len(w.former) > 0 && !w.formerAnywhere[hidden]:
+			spans[i].label = strings.TrimSuffix(s.label, "]") + ", new]"
+		}
+	}
+	return spans
 }

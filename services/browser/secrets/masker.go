@@ -1,53 +1,55 @@
-// Package secrets hides passwords, configured secrets, cookies and credentials in text that leaves the browser stage.
+// Package secrets hides passwords, configured secrets and credentials in text that leaves the browser stage.
+//
+// A secret is either known, because it was configured, typed or seen on its way to a server, or given away by its form
+// or by the name that it stands under. A strong one is masked wherever it stands, and a weak one only where it cannot
+// be ordinary text.
 package secrets
 
 import (
 	"cmp"
 	"encoding/base64"
-	"fmt"
+	"iter"
 	"maps"
-	"net/url"
 	"slices"
 	"strings"
 	"sync"
-	"unicode"
-	"unicode/utf16"
 	"unicode/utf8"
-
-	"github.com/segmentio/encoding/json"
-
-	"github.com/pagesift/pagesift/internal/snapshot"
-	"github.com/pagesift/pagesift/services/browser/axtree"
 )
 
 // Mask stands in for a hidden value.
 const Mask = "[masked]"
 
 const (
-	// shortest is the length from which a value is hidden wherever it stands. Shorter ones would hit ordinary words.
-	shortest = 6
-	// mostOfAKind bounds what a page can make us remember. Cookies cannot push out passwords.
-	mostOfAKind = 2000
-	longest     = 8192
+	mostWeakPasswords = 64
+	// mostLayers is how many layers of escapes are undone, as in JSON in JSON in a URL in a URL.
+	mostLayers = 4
 )
 
-// Masker remembers one session's secret values. It is safe for concurrent use.
+// Masker remembers one session's secrets. It is safe for concurrent use.
 type Masker struct {
 	named map[string]string
 
-	mu                     sync.Mutex
-	passwords, credentials recent
-	current                *masks // nil once a value has been added
-}
-
-// masks is what a masker knows at one moment. A replacer with nothing to replace is nil.
-type masks struct {
-	anywhere, asValue *strings.Replacer
-	ends              func() ends
+	mu     sync.RWMutex
+	strong index
+	weak   []*weak // the configured ones, and then the others from the oldest
+	fixed  int     // how many of those are configured
 }
 
 // New returns a masker that knows the configured secrets, by name.
-func New(named map[string]string) *Masker { return &Masker{named: named} }
+func New(named map[string]string) *Masker {
+	m := &Masker{named: named}
+	for _, name := range slices.Sorted(maps.Keys(named)) {
+		if value := named[name]; strong(value) {
+			m.strong.add(value, labelOf(name), configured)
+		} else if value != "" {
+			m.weak = append(m.weak, newWeak(value, labelOf(name)))
+		}
+	}
+	m.fixed = len(m.weak)
+	return m
+}
+
+func labelOf(name string) string { return "[secret " + name + "]" }
 
 // Reveal returns the value of the secret that text names, or else text.
 func (m *Masker) Reveal(text string) string {
@@ -58,201 +60,236 @@ func (m *Masker) Reveal(text string) string {
 }
 
 // AddPassword remembers what a password field holds.
-func (m *Masker) AddPassword(value string) { m.add(&m.passwords, value) }
+func (m *Masker) AddPassword(value string) { m.AddPasswordOn(value, nil) }
 
-// AddURL remembers the password of a URL like https://user:password@host.
-func (m *Masker) AddURL(rawURL string) {
-	if !strings.Contains(rawURL, "@") {
-		return
-	}
-	if address, err := url.Parse(rawURL); err == nil {
-		password, _ := address.User.Password()
-		m.add(&m.credentials, password)
+// AddPasswordOn remembers what a password field holds. shown yields what the page showed before, and may be nil.
+func (m *Masker) AddPasswordOn(value string, shown iter.Seq[string]) {
+	m.addTyped(value, Mask, shown)
+}
+
+// AddReformatted remembers what a field has made of the text that was typed into it, if that names a secret.
+func (m *Masker) AddReformatted(name, held string) {
+	if value, ok := m.named[name]; ok && held != value {
+		m.addTyped(held, labelOf(name), nil)
 	}
 }
 
-// AddHeader remembers the credentials in a header, if it is of a kind that has any.
-func (m *Masker) AddHeader(name, value string) {
-	switch strings.ToLower(name) {
-	case "cookie":
-		for pair := range strings.SplitSeq(value, ";") {
-			m.AddCookie(pair)
-		}
-	case "set-cookie":
-		for line := range strings.Lines(value) {
-			pair, _, _ := strings.Cut(line, ";")
-			m.AddCookie(pair)
-		}
-	case "authorization", "proxy-authorization":
-		m.add(&m.credentials, value[strings.IndexByte(value, ' ')+1:])
-	}
-}
-
-// AddCookie remembers "name=value". A plain word or number, such as "accepted", is hidden only beside its name.
-func (m *Masker) AddCookie(pair string) {
-	pair = strings.TrimSpace(pair)
-	_, value, _ := strings.Cut(pair, "=")
-	plain := !strings.ContainsFunc(value, unicode.IsLetter) || !strings.ContainsFunc(value, func(r rune) bool { return !unicode.IsLetter(r) })
-	switch {
-	case len(value) < shortest:
-	case plain && len(value) < 16:
-		m.add(&m.credentials, pair)
-	default:
-		m.add(&m.credentials, value)
-	}
-}
-
-// Header returns a header's value as it may be shown.
-func Header(name, value string) string {
-	if slices.Contains([]string{"cookie", "set-cookie", "authorization", "proxy-authorization"}, strings.ToLower(name)) {
-		return Mask
-	}
-	return value
-}
-
-func (m *Masker) add(kind *recent, value string) {
+func (m *Masker) addTyped(value, label string, shown iter.Seq[string]) {
 	if value == "" || len(value) > longest {
 		return
 	}
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	if kind.add(value) {
-		m.current = nil
+	// What a field held one key ago was no password.
+	_, size := utf8.DecodeLastRuneInString(value)
+	if last := len(m.weak) - 1; last >= m.fixed && m.weak[last].value == value[:len(value)-size] {
+		m.weak = m.weak[:last]
+	}
+	if strong(value) {
+		m.strong.add(value, label, typed)
+		return
+	}
+	i := slices.IndexFunc(m.weak, func(w *weak) bool { return w.value == value })
+	if i < 0 {
+		if len(m.weak)-m.fixed == mostWeakPasswords {
+			m.weak = slices.Delete(m.weak, m.fixed, m.fixed+1)
+		}
+		i, m.weak = len(m.weak), append(m.weak, newWeak(value, label))
+	}
+	// Later the page may show it because it was typed.
+	if w := m.weak[i]; !w.typed {
+		w.typed = true
+		w.narrow(shown)
 	}
 }
 
-// Text hides the secrets in text, in their plain and encoded forms, and what a cut has left of them.
-func (m *Masker) Text(text string) string {
-	known := m.masks()
-	if known.anywhere == nil || len(text) < shortest {
-		return text
-	}
-	if strings.Contains(text, snapshot.Ellipsis) {
-		text = known.ends().mask(text)
-	}
-	return known.anywhere.Replace(text)
+// AddURL remembers the credentials in a URL.
+func (m *Masker) AddURL(url string) { m.addFields(url, perhaps) }
+
+// AddBody remembers the credentials in a body. Many records have a "key", so only sure names count.
+func (m *Masker) AddBody(body string) { m.addFields(body, surely) }
+
+func (m *Masker) addFields(text string, least promise) {
+	eachField(text, func(f field) {
+		if f.formal && f.named >= least {
+			m.addCredential(text[f.start:f.end], f.named)
+		}
+	})
 }
 
-// Data is Text for URLs, bodies and JSON, where a short secret is hidden too if it is a whole value.
-func (m *Masker) Data(text string) string {
-	if asValue := m.masks().asValue; asValue != nil {
-		text = asValue.Replace("\x00" + text + "\x00")
-		text = strings.TrimSuffix(strings.TrimPrefix(text, "\x00"), "\x00")
+// AddHeader remembers the credentials in a header.
+func (m *Masker) AddHeader(name, value string) {
+	switch named := promiseOf(name); {
+	case strings.EqualFold(name, "cookie"):
+		for pair := range strings.SplitSeq(value, ";") {
+			m.AddCookie(pair)
+		}
+	case strings.EqualFold(name, "set-cookie"):
+		for line := range strings.Lines(value) {
+			pair, _, _ := strings.Cut(line, ";")
+			m.AddCookie(pair)
+		}
+	case named != nothing:
+		scheme, rest, found := strings.Cut(value, " ")
+		if !found {
+			rest = value
+		}
+		m.addCredential(rest, named)
+		if login, err := base64.StdEncoding.DecodeString(rest); err == nil && strings.EqualFold(scheme, "Basic") {
+			// Some services take a key as the user's name.
+			user, password, _ := strings.Cut(string(login), ":")
+			m.addCredential(user, perhaps)
+			m.addCredential(password, surely)
+		}
 	}
-	return m.Text(text)
 }
 
-// Empty reports whether there is nothing to hide.
-func (m *Masker) Empty() bool {
-	known := m.masks()
-	return known.anywhere == nil && known.asValue == nil
+// AddCookie remembers the value of "name=value", unless it is a preference, a path or the like.
+func (m *Masker) AddCookie(pair string) {
+	name, value, _ := strings.Cut(strings.TrimSpace(pair), "=")
+	named, lower := promiseOf(name), strings.ToLower(name)
+	if _, word := lastWord(name); word == "session" || word == "sid" || word == "auth" || strings.HasSuffix(lower, "sessid") || strings.HasSuffix(lower, "sessionid") {
+		named = surely
+	}
+	m.addCredential(strings.Trim(value, `"`), named)
 }
 
-func (m *Masker) masks() *masks {
+func (m *Masker) addCredential(value string, named promise) {
+	if len(value) < gram || len(value) > longest {
+		return
+	}
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	if m.current == nil {
-		m.rebuild()
+	if m.strong.secrets[value] == nil && !credential(unescape(value, nil), named) {
+		return
 	}
-	return m.current
+	if named == surely {
+		m.strong.add(value, Mask, carried)
+	} else {
+		m.strong.add(value, Mask, guessed)
+	}
 }
 
-func (m *Masker) rebuild() {
-	long, short := map[string]string{}, map[string]string{}
-	add := func(value, mask string) {
-		if utf8.RuneCountInString(value) >= shortest {
-			// Snapshots show text as text-transform does.
-			recased := []string{strings.ToUpper(value), strings.ToLower(value), axtree.Capitalized(value)}
-			for _, form := range append(append(forms(value), recased...), base64.RawStdEncoding.EncodeToString([]byte(value))) {
-				long[form] = mask
+// Header returns a header's value as it may be shown.
+func Header(name, value string) string {
+	named, rest := promiseOf(name), value[schemeLength(value):]
+	if (named == surely && !standsForNone(rest)) || (named == perhaps && credential(rest, named)) {
+		return Mask
+	}
+	return value
+}
+
+// Text hides the secrets in what a page shows.
+func (m *Masker) Text(text string) string { return m.mask(text, inPage) }
+
+// Data hides the secrets in URLs, bodies, values and messages, where a field's name is enough to tell one.
+func (m *Masker) Data(text string) string { return m.mask(text, inData) }
+
+func (m *Masker) mask(text string, in setting) string {
+	m.mu.RLock()
+	defer m.mu.RUnlock()
+	s := search{Masker: m}
+	return replace(text, s.find(text, in))
+}
+
+// A setting is the kind of text that is searched.
+type setting int
+
+const (
+	inData setting = iota
+	inPage
+	// inField is all that a form's field holds.
+	inField
+	// inMarkup is a keyword or an identifier, which a weak secret equals only by chance.
+	inMarkup
+)
+
+// A span is a part of a text that its label takes the place of.
+type span struct {
+	start, end int
+	label      string
+}
+
+// A search holds the masker's lock for reading, and reuses its buffer from text to text.
+type search struct {
+	*Masker
+	buffer []byte
+}
+
+// find returns the parts of a text to hide, in order and apart.
+func (s *search) find(text string, in setting) []span {
+	if in == inField || in == inData {
+		whole := text
+		if in == inData {
+			whole = strings.TrimSuffix(strings.TrimPrefix(text, `"`), `"`)
+		}
+		for _, w := range s.weak {
+			if w.value == whole && (in == inField && w.label != Mask || in == inData && len(whole) > 2) {
+				start := strings.Index(text, whole)
+				return []span{{start, start + len(whole), w.label}}
 			}
-			return
-		}
-		for _, form := range forms(value) {
-			for _, around := range [][2]string{{`"`, `"`}, {"=", "&"}, {":", "@"}, {"=", "\x00"}, {"=", "\n"}, {"\x00", "\x00"}, {"\n", "\r"}} {
-				short[around[0]+form+around[1]] = around[0] + mask + around[1]
-			}
 		}
 	}
-	for _, value := range slices.Concat(m.credentials.order, m.passwords.order) {
-		add(value, Mask)
-	}
-	for name, value := range m.named {
-		if value != "" {
-			add(value, "[secret "+name+"]")
-		}
-	}
-	m.current = &masks{longestFirst(long), longestFirst(short), sync.OnceValue(func() ends { return endsOf(long) })}
-}
-
-// forms returns a value as it is, and as forms, URLs, HTML and JSON encode it.
-func forms(value string) []string {
-	query := url.QueryEscape(value)
-	form := strings.NewReplacer("%2A", "*", "~", "%7E").Replace(query)
-	component := strings.NewReplacer("+", "%20", "%21", "!", "%27", "'", "%28", "(", "%29", ")", "%2A", "*").Replace(query)
-	markup := strings.NewReplacer("&", "&amp;", "<", "&lt;", ">", "&gt;").Replace(value)
-	all := []string{
-		value, query, form, component, strings.ReplaceAll(component, "'", "%27"), url.PathEscape(value),
-		markup, strings.ReplaceAll(markup, `"`, "&quot;"), inJSON(value), inJSON(inJSON(value)), inJSON(markup),
-		url.QueryEscape(component), url.UserPassword("", value).String()[1:],
-		asciiJSON(value), inJSON(asciiJSON(value)), strings.ReplaceAll(asciiJSON(value), "/", `\/`),
-	}
-	if decoded, err := url.PathUnescape(value); err == nil && len(decoded) >= shortest {
-		all = append(all, decoded)
-	}
-	if folded := strings.Join(strings.Fields(value), " "); len(folded) >= shortest {
-		all = append(all, folded)
-	}
-	return all
-}
-
-func longestFirst(masks map[string]string) *strings.Replacer {
-	if len(masks) == 0 {
+	if len(text) < 3 {
 		return nil
 	}
-	var pairs []string
-	for _, form := range slices.SortedFunc(maps.Keys(masks), func(a, b string) int { return cmp.Compare(len(b), len(a)) }) {
-		pairs = append(pairs, form, masks[form])
+	spans := s.findInLayers(text, in, mostLayers)
+	if len(spans) < 2 {
+		return spans
 	}
-	return strings.NewReplacer(pairs...)
-}
-
-// recent is a set that forgets its oldest value when full.
-type recent struct {
-	order []string
-	has   map[string]bool
-}
-
-func (r *recent) add(value string) bool {
-	if r.has[value] {
-		return false
-	}
-	if r.has == nil {
-		r.has = map[string]bool{}
-	}
-	if len(r.order) == mostOfAKind {
-		delete(r.has, r.order[0])
-		r.order = r.order[1:]
-	}
-	value = strings.Clone(value)
-	r.order, r.has[value] = append(r.order, value), true
-	return true
-}
-
-func inJSON(text string) string {
-	quoted := json.AppendEscape(nil, text, 0)
-	return string(quoted[1 : len(quoted)-1])
-}
-
-// asciiJSON escapes as servers in Python and PHP do.
-func asciiJSON(text string) string {
-	var escaped []byte
-	for _, unit := range utf16.Encode([]rune(inJSON(text))) {
-		if unit < utf8.RuneSelf {
-			escaped = append(escaped, byte(unit))
-		} else {
-			escaped = fmt.Appendf(escaped, `\u%04x`, unit)
+	slices.SortFunc(spans, func(a, b span) int { return cmp.Compare(a.start, b.start) })
+	merged := spans[:1]
+	for _, next := range spans[1:] {
+		if last := &merged[len(merged)-1]; next.start >= last.end {
+			merged = append(merged, next)
+		} else if last.end = max(last.end, next.end); last.label == Mask {
+			last.label = next.label
 		}
 	}
-	return string(escaped)
+	return merged
+}
+
+func (s *search) findInLayers(text string, in setting, layers int) (spans []span) {
+	eachField(text, func(f field) {
+		if f.hidden(text, in) {
+			spans = append(spans, span{f.start, f.end, Mask})
+		}
+	})
+	if len(s.weak) > 0 || (len(s.strong.secrets) > 0 && len(text) >= gram) {
+		s.buffer = fold(s.buffer[:0], text, nil)
+		searched := layer{text: text, folded: s.buffer}
+		spans = s.strong.find(spans, &searched)
+		for _, w := range s.weak {
+			if in != inMarkup {
+				spans = w.find(spans, &searched)
+			}
+		}
+	}
+	plain := unescape(text, nil)
+	if layers == 0 || len(plain) == len(text) {
+		return spans
+	}
+	if inner := s.findInLayers(plain, in, layers-1); len(inner) > 0 {
+		var from []int32
+		unescape(text, &from)
+		for _, found := range inner {
+			spans = append(spans, span{int(from[found.start]), int(from[found.end]), found.label})
+		}
+	}
+	return spans
+}
+
+func replace(text string, spans []span) string {
+	if len(spans) == 0 {
+		return text
+	}
+	var masked strings.Builder
+	at := 0
+	for _, s := range spans {
+		masked.WriteString(text[at:s.start])
+		masked.WriteString(s.label)
+		at = s.end
+	}
+	masked.WriteString(text[at:])
+	return masked.String()
 }
