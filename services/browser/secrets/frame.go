@@ -37,7 +37,7 @@ func (m *Masker) Frame(frame *pb.SnapshotFrame) {
 	header := frame.GetHeader()
 	w := walk{search: search{Masker: m}, acrossDocuments: len(frame.Before) > 0 && header.GetBefore().GetDocument() != header.GetAfter().GetDocument()}
 	root := reflect.ValueOf(frame)
-	if masked := w.message(root, planOf(root.Type()), position{}); masked.IsValid() {
+	if masked := w.message(root, planOf(root.Type())); masked.IsValid() {
 		copyFields(root, masked)
 	}
 }
@@ -73,7 +73,7 @@ func planOf(pointer reflect.Type) plan {
 }
 
 // A slot is a string's place in a snapshot, by which it is found again in the other.
-type slot struct{ ref, attribute, field string }
+type slot struct{ ref, list, attribute, field string }
 
 type position struct {
 	slot
@@ -84,30 +84,33 @@ type position struct {
 // A walk meets the old snapshot before the new one. Its methods return the zero Value for what needs no change.
 type walk struct {
 	search
+	at              position
 	acrossDocuments bool
 	former          map[slot][]string // what was hidden in the old snapshot
 	formerAnywhere  map[string]bool
 }
 
-func (w *walk) message(message reflect.Value, steps plan, at position) (masked reflect.Value) {
+func (w *walk) message(message reflect.Value, steps plan) (masked reflect.Value) {
+	outside, at := w.at, w.at
 	switch known := message.Interface().(type) {
 	case *pb.Element:
 		at.ref = known.Ref
 	case *pb.Attribute:
-		if at.attribute = at.field + known.Name; slices.Contains(keywords, known.Name) {
+		if at.list, at.attribute = at.field, known.Name; slices.Contains(keywords, known.Name) {
 			at.setting = inMarkup
 		}
 	}
 	fields := message.Elem()
 	for i := range steps {
-		step, inside := &steps[i], at
-		if inside.field = step.name; step.setting != inData {
-			inside.setting = step.setting
+		step := &steps[i]
+		w.at = at
+		if w.at.field = step.name; step.setting != inData {
+			w.at.setting = step.setting
 		}
 		if step.name == "Before" || step.name == "After" {
-			inside.side = step.name
+			w.at.side = step.name
 		}
-		if changed := w.value(fields.Field(step.index), step, &inside); changed.IsValid() {
+		if changed := w.value(fields.Field(step.index), step); changed.IsValid() {
 			if !masked.IsValid() {
 				masked = reflect.New(fields.Type())
 				copyFields(masked, message)
@@ -115,6 +118,7 @@ func (w *walk) message(message reflect.Value, steps plan, at position) (masked r
 			masked.Elem().Field(step.index).Set(changed)
 		}
 	}
+	w.at = outside
 	return masked
 }
 
@@ -126,20 +130,20 @@ func copyFields(to, from reflect.Value) {
 	}
 }
 
-func (w *walk) value(value reflect.Value, step *step, at *position) (masked reflect.Value) {
+func (w *walk) value(value reflect.Value, step *step) (masked reflect.Value) {
 	switch kind := value.Kind(); {
 	case kind == reflect.String:
 		if text := value.String(); text != "" {
-			if spans := w.find(text, at.setting); len(spans) > 0 {
-				return reflect.ValueOf(replace(text, w.markNew(text, spans, at)))
+			if spans := w.find(text, w.at.setting); len(spans) > 0 {
+				return reflect.ValueOf(replace(text, w.markNew(text, spans)))
 			}
 		}
 	case value.IsNil():
 	case kind == reflect.Interface: // one of several
-		return w.message(value.Elem(), planOf(value.Elem().Type()), *at)
+		return w.message(value.Elem(), planOf(value.Elem().Type()))
 	case kind == reflect.Slice:
 		for i := range value.Len() {
-			if changed := w.value(value.Index(i), step, at); changed.IsValid() {
+			if changed := w.value(value.Index(i), step); changed.IsValid() {
 				if !masked.IsValid() {
 					masked = reflect.AppendSlice(reflect.Zero(value.Type()), value)
 				}
@@ -149,15 +153,15 @@ func (w *walk) value(value reflect.Value, step *step, at *position) (masked refl
 	case kind == reflect.Map:
 		masked = reflect.MakeMap(value.Type())
 		for key, entry := range value.Seq2() {
-			if changed := w.value(entry, step, at); changed.IsValid() {
+			if changed := w.value(entry, step); changed.IsValid() {
 				entry = changed
 			}
 			masked.SetMapIndex(key, entry)
 		}
 	case value.Elem().Kind() == reflect.Struct:
-		return w.message(value, step.inner(), *at)
+		return w.message(value, step.inner())
 	case value.Elem().Kind() == reflect.String: // optional
-		if changed := w.value(value.Elem(), step, at); changed.IsValid() {
+		if changed := w.value(value.Elem(), step); changed.IsValid() {
 			return reflect.ValueOf(new(changed.String()))
 		}
 	}
@@ -165,7 +169,8 @@ func (w *walk) value(value reflect.Value, step *step, at *position) (masked refl
 }
 
 // markNew tells a hidden value from the one that stood in its place, so that masking hides no change.
-func (w *walk) markNew(text string, spans []span, at *position) []span {
+func (w *walk) markNew(text string, spans []span) []span {
+	at := w.at
 	former, stood := w.former[at.slot]
 	for i, s := range spans {
 		switch hidden := text[s.start:s.end]; {
