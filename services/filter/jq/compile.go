@@ -59,7 +59,7 @@ func (e *evaluator) compile(expression string) (*gojq.Code, error) {
 	if len(expression) > MaxExpressionBytes {
 		return nil, fmt.Errorf("the jq expression is longer than the limit of %d bytes", MaxExpressionBytes)
 	}
-	if code, ok := e.compiled[expression]; ok {
+	if code, ok := e.compiled.Get(expression); ok {
 		return code, nil
 	}
 	query, err := gojq.Parse(expression)
@@ -89,7 +89,7 @@ func (e *evaluator) compile(expression string) (*gojq.Code, error) {
 	if err != nil {
 		return nil, fmt.Errorf("bad jq expression: %s", oneLine(err.Error(), maxMessageRunes))
 	}
-	remember(e.compiled, expression, code)
+	e.compiled.Add(expression, code)
 	return code, nil
 }
 
@@ -124,13 +124,4 @@ func oneLine(text string, maxRunes int) string {
 		}
 		return r
 	}, short)
-}
-
-// remember adds to a cache, which starts afresh when it is full.
-func remember[K comparable, V any](cache map[K]V, key K, value V) {
-	const size = 64
-	if len(cache) >= size {
-		clear(cache)
-	}
-	cache[key] = value
 }

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 
+	"github.com/hashicorp/golang-lru/v2/simplelru"
 	"github.com/itchyny/gojq"
 
 	"github.com/pagesift/pagesift/services/filter/document"
@@ -12,14 +13,17 @@ import (
 
 // evaluator runs one request at a time, with no limit but that on output.
 type evaluator struct {
-	compiled map[string]*gojq.Code
-	regexes  map[regexKey]regex
+	compiled *simplelru.LRU[string, *gojq.Code]
+	regexes  *simplelru.LRU[regexKey, regex]
 	// unread is the request whose input is still there for jq's input and inputs, as under jq -n.
 	unread *Request
 }
 
 func newEvaluator() *evaluator {
-	return &evaluator{compiled: map[string]*gojq.Code{}, regexes: map[regexKey]regex{}}
+	const cached = 64 // NewLRU refuses only a size below one.
+	compiled, _ := simplelru.NewLRU[string, *gojq.Code](cached, nil)
+	regexes, _ := simplelru.NewLRU[regexKey, regex](cached, nil)
+	return &evaluator{compiled: compiled, regexes: regexes}
 }
 
 // evaluate returns the outputs as compact JSON, each followed by a line break.

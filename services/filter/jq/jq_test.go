@@ -261,3 +261,15 @@ func BenchmarkRun(b *testing.B) {
 		})
 	}
 }
+
+func TestThePoolFitsItsMemory(t *testing.T) {
+	for _, test := range []struct {
+		cores   int
+		memory  uint64
+		workers int
+	}{{2, 0, 6}, {64, 0, 16}, {64, 2 << 30, 2}, {2, 64 << 30, 6}, {8, 256 << 20, 1}} {
+		if got := poolSize(test.cores, test.memory); got != test.workers {
+			t.Errorf("%d cores and %d MiB give %d workers, want %d", test.cores, test.memory>>20, got, test.workers)
+		}
+	}
+}

@@ -9,6 +9,8 @@ import (
 	"slices"
 	"sync"
 	"time"
+
+	"github.com/KimMachineGun/automemlimit/memlimit"
 )
 
 // Limits on one run.
@@ -74,11 +76,21 @@ type Pool struct {
 
 // NewPool returns a pool that starts workers as they are needed.
 func NewPool() *Pool {
-	// There are more workers than cores, so that a few runaways leave room for everyone else.
-	workers := min(runtime.GOMAXPROCS(0)+4, 16)
+	memory, _ := memlimit.FromCgroup() // 0 where nothing limits it.
+	workers := poolSize(runtime.GOMAXPROCS(0), memory)
 	p := &Pool{admitted: make(chan struct{}, workers+maxWaiting), running: make(chan struct{}, workers)}
 	p.closing, p.shutDown = context.WithCancel(context.Background())
 	return p
+}
+
+// poolSize allows more workers than cores, so that a few runaways leave room for everyone else. But a container
+// that passes its memory limit may be killed whole, so all the workers together can fill only half of it.
+func poolSize(cores int, memory uint64) int {
+	workers := min(cores+4, 16)
+	if memory > 0 {
+		return max(1, int(min(uint64(workers), memory/2/maxMemoryBytes)))
+	}
+	return workers
 }
 
 // Warm starts a worker in the background, unless one is idle or the pool is full.

@@ -38,13 +38,13 @@ func (e *evaluator) regex(input any, args []any) (text string, _ regex, _ error)
 		}
 	}
 	key := regexKey{source.(string), flags.(string)}
-	re, ok := e.regexes[key]
+	re, ok := e.regexes.Get(key)
 	if !ok {
 		var err error
 		if re, err = compileRegex(key); err != nil {
 			return "", regex{}, err
 		}
-		remember(e.regexes, key, re)
+		e.regexes.Add(key, re)
 	}
 	return input.(string), re, nil
 }

@@ -1,30 +1,22 @@
 package sift
 
-import "sync"
+import lru "github.com/hashicorp/golang-lru/v2"
 
-// memo remembers some recent results, since a session sends the same options with every call.
-type memo[K comparable, V any] struct {
-	mu     sync.Mutex
-	values map[K]V
+// memo remembers the results that were used last, since a session sends the same options with every call.
+type memo[K comparable, V any] struct{ values *lru.Cache[K, V] }
+
+func newMemo[K comparable, V any]() memo[K, V] {
+	values, _ := lru.New[K, V](32) // It refuses only a size below one.
+	return memo[K, V]{values}
 }
 
-func (m *memo[K, V]) get(key K, compute func() (V, error)) (V, error) {
-	const limit = 32
-	m.mu.Lock()
-	value, found := m.values[key]
-	m.mu.Unlock()
-	if found {
+func (m memo[K, V]) get(key K, compute func() (V, error)) (V, error) {
+	if value, found := m.values.Get(key); found {
 		return value, nil
 	}
 	value, err := compute()
-	if err != nil {
-		return value, err
+	if err == nil {
+		m.values.Add(key, value)
 	}
-	m.mu.Lock()
-	defer m.mu.Unlock()
-	if m.values == nil || len(m.values) >= limit {
-		m.values = map[K]V{}
-	}
-	m.values[key] = value
-	return value, nil
+	return value, err
 }

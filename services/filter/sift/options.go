@@ -25,7 +25,7 @@ const (
 const defaultTokens = 5000
 
 // checked holds expressions that are known to compile.
-var checked memo[string, bool]
+var checked = newMemo[string, bool]()
 
 // Plan is a set of options, checked and compiled.
 type Plan struct {

@@ -21,7 +21,7 @@ type patternKey struct {
 }
 
 // Matchers are worth keeping, since they learn as they run.
-var matchers memo[patternKey, *pattern.Matcher]
+var matchers = newMemo[patternKey, *pattern.Matcher]()
 
 // CompilePattern compiles the value of the named option.
 func CompilePattern(ctx context.Context, option, source string, ignoreCase, wholeWords bool) (*Pattern, error) {
