@@ -12,40 +12,51 @@ import (
 // comparison finds the changes between two trees whose nodes are known by their refs.
 type comparison struct {
 	before, after *tree
-	inBefore      []int  // by index in after: the same element's index in before, or none
-	inAfter       []int  // the reverse
-	stays         []bool // by index in before: it keeps its parent and its order
-	described     []bool // by index in after: it is in the frame as added or as an ancestor
+	inBefore      []int         // by index in after: the same element's index in before, or none
+	inAfter       []int         // the reverse
+	stays         []bool        // by index in before: it keeps its parent and its order
+	described     []bool        // by index in after: it is in the frame as added or as an ancestor
+	held          map[int][]int // by index in after: the old indexes of what a holder keeps in order
 	frame         *pb.ChangeFrame
 	spare         []pb.Change
 }
 
-// compare adds to frame the changes that turn before into after.
+// compare adds to frame the changes that turn before into after. For a whole page they are all additions,
+// marked with what they carry over.
 func compare(before, after []*pb.Node, frame *pb.ChangeFrame) error {
-	c := comparison{frame: frame}
-	var err error
-	if c.before, err = newTree(before); err != nil {
+	oldTree, oldRefs, err := indexed(before)
+	if err != nil {
 		return fmt.Errorf("in the old snapshot, %w", err)
 	}
-	if c.after, err = newTree(after); err != nil {
+	newTree, _, err := indexed(after)
+	if err != nil {
 		return fmt.Errorf("in the new snapshot, %w", err)
 	}
-	if err := c.pair(); err != nil {
+	c, old := comparison{before: oldTree, after: newTree, frame: frame}, oldRefs
+	if frame.GetHeader().GetWhole() {
+		c.before, old = &tree{}, nil
+	}
+	if err := c.pair(old); err != nil {
 		return err
 	}
 	c.stays, c.described = make([]bool, len(before)), make([]bool, len(after))
 	c.children(none, none)
+	if frame.GetHeader().GetWhole() && len(before) > 0 {
+		carry(oldTree, newTree, oldRefs, frame)
+	}
 	return nil
 }
 
-func (c *comparison) pair() error {
-	old, err := c.before.index()
+func indexed(nodes []*pb.Node) (*tree, map[string]int, error) {
+	t, err := newTree(nodes)
 	if err != nil {
-		return fmt.Errorf("in the old snapshot, %w", err)
+		return nil, nil, err
 	}
-	if _, err := c.after.index(); err != nil {
-		return fmt.Errorf("in the new snapshot, %w", err)
-	}
+	refs, err := t.index()
+	return t, refs, err
+}
+
+func (c *comparison) pair(old map[string]int) error {
 	c.inBefore = slices.Repeat([]int{none}, len(c.after.nodes))
 	c.inAfter = slices.Repeat([]int{none}, len(c.before.nodes))
 	for i, node := range c.after.nodes {
@@ -104,7 +115,7 @@ func (c *comparison) report(i, j, previous int) {
 	element := c.after.nodes[i].GetElement()
 	parent := c.after.parent[i]
 	if j == none {
-		c.add(pb.ChangeType_CHANGE_TYPE_ADDED, element, parent).After = c.after.ref(previous)
+		c.add(pb.ChangeType_CHANGE_TYPE_ADDED, element, parent).After = c.neighbour(previous)
 		c.described[i] = true
 		return
 	}
@@ -119,8 +130,21 @@ func (c *comparison) report(i, j, previous int) {
 		change.Before, change.Changed = before, changed
 	}
 	if !c.stays[j] {
-		change.Type, change.After = pb.ChangeType_CHANGE_TYPE_MOVED, c.after.ref(previous)
+		change.Type, change.After = pb.ChangeType_CHANGE_TYPE_MOVED, c.neighbour(previous)
+		change.Rewrapped = c.rewrapped(i, j)
 	}
+}
+
+// neighbour returns the ref of the sibling before a change, and makes sure that the frame describes it.
+func (c *comparison) neighbour(i int) string {
+	if i != none && c.inBefore[i] != none && c.stays[c.inBefore[i]] {
+		c.frame.Neighbours = append(c.frame.Neighbours, c.describe(i))
+	}
+	return c.after.ref(i)
+}
+
+func (c *comparison) describe(i int) *pb.Ancestor {
+	return &pb.Ancestor{Element: c.after.nodes[i].GetElement(), Parent: c.after.ref(c.after.parent[i]), Summary: c.after.summary(i)}
 }
 
 // remove reports an old subtree, less the parts that live on elsewhere. It stood under place in the new tree.
@@ -142,11 +166,7 @@ func (c *comparison) remove(root, previous, place int) {
 func (c *comparison) add(kind pb.ChangeType, element *pb.Element, parent int) *pb.Change {
 	for i := parent; i != none && !c.described[i]; i = c.after.parent[i] {
 		c.described[i] = true
-		c.frame.Ancestors = append(c.frame.Ancestors, &pb.Ancestor{
-			Element: c.after.nodes[i].GetElement(),
-			Parent:  c.after.ref(c.after.parent[i]),
-			Summary: c.after.summary(i),
-		})
+		c.frame.Ancestors = append(c.frame.Ancestors, c.describe(i))
 	}
 	if len(c.spare) == 0 {
 		c.spare = make([]pb.Change, min(2+len(c.frame.Changes), 1024))

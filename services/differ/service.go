@@ -105,7 +105,7 @@ func extentFor(request *pb.DiffRequest) pb.Extent {
 		return pb.Extent_EXTENT_NONE
 	case request.GetWhole():
 		return pb.Extent_EXTENT_WHOLE
-	case request.GetLines():
+	case request.GetLines() || request.GetCarried():
 		return pb.Extent_EXTENT_BOTH
 	}
 	return pb.Extent_EXTENT_UNSPECIFIED
@@ -120,9 +120,10 @@ func diff(pair *pb.SnapshotFrame, request *pb.DiffRequest) (*pb.ChangeFrame, err
 		return frame, nil
 	}
 	before := pair.GetBefore()
-	if request.GetWhole() || frame.Header.GetWhole() {
-		before, frame.Header.Whole = nil, true
+	if request.GetWhole() {
+		before = nil
 	}
+	frame.Header.Whole = frame.Header.GetWhole() || request.GetWhole() || request.GetCarried()
 	if err := compare(before, pair.GetAfter(), frame); err != nil {
 		return nil, err
 	}

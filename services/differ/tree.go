@@ -2,6 +2,7 @@ package differ
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/pagesift/pagesift/internal/snapshot"
 	pb "github.com/pagesift/pagesift/proto/pagesift/v1"
@@ -67,6 +68,19 @@ func (t *tree) ref(i int) string {
 		return ""
 	}
 	return t.nodes[i].GetElement().GetRef()
+}
+
+func (t *tree) role(i int) string { return t.nodes[i].GetElement().GetRole() }
+
+// previousSiblings returns the sibling before each node, or none.
+func (t *tree) previousSiblings() []int {
+	previous := slices.Repeat([]int{none}, len(t.nodes))
+	for i, next := range t.end {
+		if next < len(t.nodes) && t.parent[next] == t.parent[i] {
+			previous[next] = i
+		}
+	}
+	return previous
 }
 
 // inside returns the range of a node's descendants, or of all nodes for none.

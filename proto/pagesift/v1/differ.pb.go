@@ -94,7 +94,9 @@ type DiffRequest struct {
 	// Report no elements, only the result and events.
 	ResultOnly bool `protobuf:"varint,5,opt,name=result_only,json=resultOnly,proto3" json:"result_only,omitempty"`
 	// How many unchanged neighbours the line diff has on each side of a change.
-	ContextLines  int32 `protobuf:"varint,6,opt,name=context_lines,json=contextLines,proto3" json:"context_lines,omitempty"`
+	ContextLines int32 `protobuf:"varint,6,opt,name=context_lines,json=contextLines,proto3" json:"context_lines,omitempty"`
+	// Report the whole new page as added, and say what it carries over from the old one, as for a new document.
+	Carried       bool `protobuf:"varint,130,opt,name=carried,proto3" json:"carried,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -180,6 +182,13 @@ func (x *DiffRequest) GetContextLines() int32 {
 		return x.ContextLines
 	}
 	return 0
+}
+
+func (x *DiffRequest) GetCarried() bool {
+	if x != nil {
+		return x.Carried
+	}
+	return false
 }
 
 type isDiffRequest_Source interface {
@@ -372,6 +381,11 @@ type ChangeFrame struct {
 	Lines []*Line `protobuf:"bytes,6,rep,name=lines,proto3" json:"lines,omitempty"`
 	// The ancestors of the changes that are not themselves added or removed.
 	Ancestors []*Ancestor `protobuf:"bytes,7,rep,name=ancestors,proto3" json:"ancestors,omitempty"`
+	// The unchanged elements that the changes' `after` names.
+	Neighbours []*Ancestor `protobuf:"bytes,130,rep,name=neighbours,proto3" json:"neighbours,omitempty"`
+	// Where a whole page carries elements over: the root of each subtree of the old page that it lacks.
+	// Its `parent` is a ref of the new page.
+	Gone []*Change `protobuf:"bytes,131,rep,name=gone,proto3" json:"gone,omitempty"`
 	// Carries an entry that is too large for one frame: the spills of consecutive frames, joined, are an
 	// encoded frame.
 	Spill         []byte `protobuf:"bytes,15,opt,name=spill,proto3" json:"spill,omitempty"`
@@ -458,6 +472,20 @@ func (x *ChangeFrame) GetAncestors() []*Ancestor {
 	return nil
 }
 
+func (x *ChangeFrame) GetNeighbours() []*Ancestor {
+	if x != nil {
+		return x.Neighbours
+	}
+	return nil
+}
+
+func (x *ChangeFrame) GetGone() []*Change {
+	if x != nil {
+		return x.Gone
+	}
+	return nil
+}
+
 func (x *ChangeFrame) GetSpill() []byte {
 	if x != nil {
 		return x.Spill
@@ -480,7 +508,11 @@ type Change struct {
 	// For the root of a removed subtree, the same in the old snapshot.
 	After string `protobuf:"bytes,6,opt,name=after,proto3" json:"after,omitempty"`
 	// The first words inside a moved or modified element that has no name or text of its own.
-	Summary       string `protobuf:"bytes,7,opt,name=summary,proto3" json:"summary,omitempty"`
+	Summary string `protobuf:"bytes,7,opt,name=summary,proto3" json:"summary,omitempty"`
+	// In a whole page: the element's counterpart in the page before, on the same site.
+	Counterpart *Counterpart `protobuf:"bytes,130,opt,name=counterpart,proto3" json:"counterpart,omitempty"`
+	// A moved element stands where it stood. Only the line of text that holds it came or went.
+	Rewrapped     bool `protobuf:"varint,131,opt,name=rewrapped,proto3" json:"rewrapped,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -564,6 +596,83 @@ func (x *Change) GetSummary() string {
 	return ""
 }
 
+func (x *Change) GetCounterpart() *Counterpart {
+	if x != nil {
+		return x.Counterpart
+	}
+	return nil
+}
+
+func (x *Change) GetRewrapped() bool {
+	if x != nil {
+		return x.Rewrapped
+	}
+	return false
+}
+
+// An element of the page before, in the same place as one of the new page. Counterparts keep their order.
+type Counterpart struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	Ref   string                 `protobuf:"bytes,1,opt,name=ref,proto3" json:"ref,omitempty"`
+	// The old element, if its line differs. Without it the line is carried over.
+	Differing *Element `protobuf:"bytes,2,opt,name=differing,proto3" json:"differing,omitempty"`
+	// Something else stood just before it among its siblings.
+	AfterGap      bool `protobuf:"varint,3,opt,name=after_gap,json=afterGap,proto3" json:"after_gap,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Counterpart) Reset() {
+	*x = Counterpart{}
+	mi := &file_pagesift_v1_differ_proto_msgTypes[6]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Counterpart) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Counterpart) ProtoMessage() {}
+
+func (x *Counterpart) ProtoReflect() protoreflect.Message {
+	mi := &file_pagesift_v1_differ_proto_msgTypes[6]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Counterpart.ProtoReflect.Descriptor instead.
+func (*Counterpart) Descriptor() ([]byte, []int) {
+	return file_pagesift_v1_differ_proto_rawDescGZIP(), []int{6}
+}
+
+func (x *Counterpart) GetRef() string {
+	if x != nil {
+		return x.Ref
+	}
+	return ""
+}
+
+func (x *Counterpart) GetDiffering() *Element {
+	if x != nil {
+		return x.Differing
+	}
+	return nil
+}
+
+func (x *Counterpart) GetAfterGap() bool {
+	if x != nil {
+		return x.AfterGap
+	}
+	return false
+}
+
 // An element that places a change.
 type Ancestor struct {
 	state   protoimpl.MessageState `protogen:"open.v1"`
@@ -577,7 +686,7 @@ type Ancestor struct {
 
 func (x *Ancestor) Reset() {
 	*x = Ancestor{}
-	mi := &file_pagesift_v1_differ_proto_msgTypes[6]
+	mi := &file_pagesift_v1_differ_proto_msgTypes[7]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -589,7 +698,7 @@ func (x *Ancestor) String() string {
 func (*Ancestor) ProtoMessage() {}
 
 func (x *Ancestor) ProtoReflect() protoreflect.Message {
-	mi := &file_pagesift_v1_differ_proto_msgTypes[6]
+	mi := &file_pagesift_v1_differ_proto_msgTypes[7]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -602,7 +711,7 @@ func (x *Ancestor) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Ancestor.ProtoReflect.Descriptor instead.
 func (*Ancestor) Descriptor() ([]byte, []int) {
-	return file_pagesift_v1_differ_proto_rawDescGZIP(), []int{6}
+	return file_pagesift_v1_differ_proto_rawDescGZIP(), []int{7}
 }
 
 func (x *Ancestor) GetElement() *Element {
@@ -640,7 +749,7 @@ type Line struct {
 
 func (x *Line) Reset() {
 	*x = Line{}
-	mi := &file_pagesift_v1_differ_proto_msgTypes[7]
+	mi := &file_pagesift_v1_differ_proto_msgTypes[8]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -652,7 +761,7 @@ func (x *Line) String() string {
 func (*Line) ProtoMessage() {}
 
 func (x *Line) ProtoReflect() protoreflect.Message {
-	mi := &file_pagesift_v1_differ_proto_msgTypes[7]
+	mi := &file_pagesift_v1_differ_proto_msgTypes[8]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -665,7 +774,7 @@ func (x *Line) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Line.ProtoReflect.Descriptor instead.
 func (*Line) Descriptor() ([]byte, []int) {
-	return file_pagesift_v1_differ_proto_rawDescGZIP(), []int{7}
+	return file_pagesift_v1_differ_proto_rawDescGZIP(), []int{8}
 }
 
 func (x *Line) GetType() ChangeType {
@@ -693,7 +802,7 @@ var File_pagesift_v1_differ_proto protoreflect.FileDescriptor
 
 const file_pagesift_v1_differ_proto_rawDesc = "" +
 	"\n" +
-	"\x18pagesift/v1/differ.proto\x12\vpagesift.v1\x1a\x1apagesift/v1/snapshot.proto\"\xf1\x01\n" +
+	"\x18pagesift/v1/differ.proto\x12\vpagesift.v1\x1a\x1apagesift/v1/snapshot.proto\"\x8c\x02\n" +
 	"\vDiffRequest\x12*\n" +
 	"\x05range\x18\x01 \x01(\v2\x12.pagesift.v1.RangeH\x00R\x05range\x12:\n" +
 	"\tsnapshots\x18\x02 \x01(\v2\x1a.pagesift.v1.SnapshotFrameH\x00R\tsnapshots\x12\x14\n" +
@@ -701,7 +810,8 @@ const file_pagesift_v1_differ_proto_rawDesc = "" +
 	"\x05lines\x18\x04 \x01(\bR\x05lines\x12\x1f\n" +
 	"\vresult_only\x18\x05 \x01(\bR\n" +
 	"resultOnly\x12#\n" +
-	"\rcontext_lines\x18\x06 \x01(\x05R\fcontextLinesB\b\n" +
+	"\rcontext_lines\x18\x06 \x01(\x05R\fcontextLines\x12\x19\n" +
+	"\acarried\x18\x82\x01 \x01(\bR\acarriedB\b\n" +
 	"\x06source\">\n" +
 	"\fDiffResponse\x12.\n" +
 	"\x05frame\x18\x01 \x01(\v2\x18.pagesift.v1.ChangeFrameR\x05frame\"\x84\x01\n" +
@@ -711,7 +821,7 @@ const file_pagesift_v1_differ_proto_rawDesc = "" +
 	"\x05lines\x18\x03 \x01(\bR\x05lines\x12#\n" +
 	"\rcontext_lines\x18\x04 \x01(\x05R\fcontextLines\"L\n" +
 	"\x1aDifferServiceWatchResponse\x12.\n" +
-	"\x05frame\x18\x01 \x01(\v2\x18.pagesift.v1.ChangeFrameR\x05frame\"\xb5\x02\n" +
+	"\x05frame\x18\x01 \x01(\v2\x18.pagesift.v1.ChangeFrameR\x05frame\"\x97\x03\n" +
 	"\vChangeFrame\x12+\n" +
 	"\x06header\x18\x01 \x01(\v2\x13.pagesift.v1.HeaderR\x06header\x12-\n" +
 	"\achanges\x18\x02 \x03(\v2\x13.pagesift.v1.ChangeR\achanges\x12*\n" +
@@ -719,8 +829,12 @@ const file_pagesift_v1_differ_proto_rawDesc = "" +
 	"\x06result\x18\x04 \x01(\tR\x06result\x12\x12\n" +
 	"\x04last\x18\x05 \x01(\bR\x04last\x12'\n" +
 	"\x05lines\x18\x06 \x03(\v2\x11.pagesift.v1.LineR\x05lines\x123\n" +
-	"\tancestors\x18\a \x03(\v2\x15.pagesift.v1.AncestorR\tancestors\x12\x14\n" +
-	"\x05spill\x18\x0f \x01(\fR\x05spill\"\xf5\x01\n" +
+	"\tancestors\x18\a \x03(\v2\x15.pagesift.v1.AncestorR\tancestors\x126\n" +
+	"\n" +
+	"neighbours\x18\x82\x01 \x03(\v2\x15.pagesift.v1.AncestorR\n" +
+	"neighbours\x12(\n" +
+	"\x04gone\x18\x83\x01 \x03(\v2\x13.pagesift.v1.ChangeR\x04gone\x12\x14\n" +
+	"\x05spill\x18\x0f \x01(\fR\x05spill\"\xd1\x02\n" +
 	"\x06Change\x12+\n" +
 	"\x04type\x18\x01 \x01(\x0e2\x17.pagesift.v1.ChangeTypeR\x04type\x12.\n" +
 	"\aelement\x18\x02 \x01(\v2\x14.pagesift.v1.ElementR\aelement\x12,\n" +
@@ -728,7 +842,13 @@ const file_pagesift_v1_differ_proto_rawDesc = "" +
 	"\achanged\x18\x04 \x03(\tR\achanged\x12\x16\n" +
 	"\x06parent\x18\x05 \x01(\tR\x06parent\x12\x14\n" +
 	"\x05after\x18\x06 \x01(\tR\x05after\x12\x18\n" +
-	"\asummary\x18\a \x01(\tR\asummary\"l\n" +
+	"\asummary\x18\a \x01(\tR\asummary\x12;\n" +
+	"\vcounterpart\x18\x82\x01 \x01(\v2\x18.pagesift.v1.CounterpartR\vcounterpart\x12\x1d\n" +
+	"\trewrapped\x18\x83\x01 \x01(\bR\trewrapped\"p\n" +
+	"\vCounterpart\x12\x10\n" +
+	"\x03ref\x18\x01 \x01(\tR\x03ref\x122\n" +
+	"\tdiffering\x18\x02 \x01(\v2\x14.pagesift.v1.ElementR\tdiffering\x12\x1b\n" +
+	"\tafter_gap\x18\x03 \x01(\bR\bafterGap\"l\n" +
 	"\bAncestor\x12.\n" +
 	"\aelement\x18\x01 \x01(\v2\x14.pagesift.v1.ElementR\aelement\x12\x16\n" +
 	"\x06parent\x18\x02 \x01(\tR\x06parent\x12\x18\n" +
@@ -762,7 +882,7 @@ func file_pagesift_v1_differ_proto_rawDescGZIP() []byte {
 }
 
 var file_pagesift_v1_differ_proto_enumTypes = make([]protoimpl.EnumInfo, 1)
-var file_pagesift_v1_differ_proto_msgTypes = make([]protoimpl.MessageInfo, 8)
+var file_pagesift_v1_differ_proto_msgTypes = make([]protoimpl.MessageInfo, 9)
 var file_pagesift_v1_differ_proto_goTypes = []any{
 	(ChangeType)(0),                    // 0: pagesift.v1.ChangeType
 	(*DiffRequest)(nil),                // 1: pagesift.v1.DiffRequest
@@ -771,38 +891,43 @@ var file_pagesift_v1_differ_proto_goTypes = []any{
 	(*DifferServiceWatchResponse)(nil), // 4: pagesift.v1.DifferServiceWatchResponse
 	(*ChangeFrame)(nil),                // 5: pagesift.v1.ChangeFrame
 	(*Change)(nil),                     // 6: pagesift.v1.Change
-	(*Ancestor)(nil),                   // 7: pagesift.v1.Ancestor
-	(*Line)(nil),                       // 8: pagesift.v1.Line
-	(*Range)(nil),                      // 9: pagesift.v1.Range
-	(*SnapshotFrame)(nil),              // 10: pagesift.v1.SnapshotFrame
-	(*Header)(nil),                     // 11: pagesift.v1.Header
-	(*Event)(nil),                      // 12: pagesift.v1.Event
-	(*Element)(nil),                    // 13: pagesift.v1.Element
+	(*Counterpart)(nil),                // 7: pagesift.v1.Counterpart
+	(*Ancestor)(nil),                   // 8: pagesift.v1.Ancestor
+	(*Line)(nil),                       // 9: pagesift.v1.Line
+	(*Range)(nil),                      // 10: pagesift.v1.Range
+	(*SnapshotFrame)(nil),              // 11: pagesift.v1.SnapshotFrame
+	(*Header)(nil),                     // 12: pagesift.v1.Header
+	(*Event)(nil),                      // 13: pagesift.v1.Event
+	(*Element)(nil),                    // 14: pagesift.v1.Element
 }
 var file_pagesift_v1_differ_proto_depIdxs = []int32{
-	9,  // 0: pagesift.v1.DiffRequest.range:type_name -> pagesift.v1.Range
-	10, // 1: pagesift.v1.DiffRequest.snapshots:type_name -> pagesift.v1.SnapshotFrame
+	10, // 0: pagesift.v1.DiffRequest.range:type_name -> pagesift.v1.Range
+	11, // 1: pagesift.v1.DiffRequest.snapshots:type_name -> pagesift.v1.SnapshotFrame
 	5,  // 2: pagesift.v1.DiffResponse.frame:type_name -> pagesift.v1.ChangeFrame
 	5,  // 3: pagesift.v1.DifferServiceWatchResponse.frame:type_name -> pagesift.v1.ChangeFrame
-	11, // 4: pagesift.v1.ChangeFrame.header:type_name -> pagesift.v1.Header
+	12, // 4: pagesift.v1.ChangeFrame.header:type_name -> pagesift.v1.Header
 	6,  // 5: pagesift.v1.ChangeFrame.changes:type_name -> pagesift.v1.Change
-	12, // 6: pagesift.v1.ChangeFrame.events:type_name -> pagesift.v1.Event
-	8,  // 7: pagesift.v1.ChangeFrame.lines:type_name -> pagesift.v1.Line
-	7,  // 8: pagesift.v1.ChangeFrame.ancestors:type_name -> pagesift.v1.Ancestor
-	0,  // 9: pagesift.v1.Change.type:type_name -> pagesift.v1.ChangeType
-	13, // 10: pagesift.v1.Change.element:type_name -> pagesift.v1.Element
-	13, // 11: pagesift.v1.Change.before:type_name -> pagesift.v1.Element
-	13, // 12: pagesift.v1.Ancestor.element:type_name -> pagesift.v1.Element
-	0,  // 13: pagesift.v1.Line.type:type_name -> pagesift.v1.ChangeType
-	1,  // 14: pagesift.v1.DifferService.Diff:input_type -> pagesift.v1.DiffRequest
-	3,  // 15: pagesift.v1.DifferService.Watch:input_type -> pagesift.v1.DifferServiceWatchRequest
-	2,  // 16: pagesift.v1.DifferService.Diff:output_type -> pagesift.v1.DiffResponse
-	4,  // 17: pagesift.v1.DifferService.Watch:output_type -> pagesift.v1.DifferServiceWatchResponse
-	16, // [16:18] is the sub-list for method output_type
-	14, // [14:16] is the sub-list for method input_type
-	14, // [14:14] is the sub-list for extension type_name
-	14, // [14:14] is the sub-list for extension extendee
-	0,  // [0:14] is the sub-list for field type_name
+	13, // 6: pagesift.v1.ChangeFrame.events:type_name -> pagesift.v1.Event
+	9,  // 7: pagesift.v1.ChangeFrame.lines:type_name -> pagesift.v1.Line
+	8,  // 8: pagesift.v1.ChangeFrame.ancestors:type_name -> pagesift.v1.Ancestor
+	8,  // 9: pagesift.v1.ChangeFrame.neighbours:type_name -> pagesift.v1.Ancestor
+	6,  // 10: pagesift.v1.ChangeFrame.gone:type_name -> pagesift.v1.Change
+	0,  // 11: pagesift.v1.Change.type:type_name -> pagesift.v1.ChangeType
+	14, // 12: pagesift.v1.Change.element:type_name -> pagesift.v1.Element
+	14, // 13: pagesift.v1.Change.before:type_name -> pagesift.v1.Element
+	7,  // 14: pagesift.v1.Change.counterpart:type_name -> pagesift.v1.Counterpart
+	14, // 15: pagesift.v1.Counterpart.differing:type_name -> pagesift.v1.Element
+	14, // 16: pagesift.v1.Ancestor.element:type_name -> pagesift.v1.Element
+	0,  // 17: pagesift.v1.Line.type:type_name -> pagesift.v1.ChangeType
+	1,  // 18: pagesift.v1.DifferService.Diff:input_type -> pagesift.v1.DiffRequest
+	3,  // 19: pagesift.v1.DifferService.Watch:input_type -> pagesift.v1.DifferServiceWatchRequest
+	2,  // 20: pagesift.v1.DifferService.Diff:output_type -> pagesift.v1.DiffResponse
+	4,  // 21: pagesift.v1.DifferService.Watch:output_type -> pagesift.v1.DifferServiceWatchResponse
+	20, // [20:22] is the sub-list for method output_type
+	18, // [18:20] is the sub-list for method input_type
+	18, // [18:18] is the sub-list for extension type_name
+	18, // [18:18] is the sub-list for extension extendee
+	0,  // [0:18] is the sub-list for field type_name
 }
 
 func init() { file_pagesift_v1_differ_proto_init() }
@@ -821,7 +946,7 @@ func file_pagesift_v1_differ_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_pagesift_v1_differ_proto_rawDesc), len(file_pagesift_v1_differ_proto_rawDesc)),
 			NumEnums:      1,
-			NumMessages:   8,
+			NumMessages:   9,
 			NumExtensions: 0,
 			NumServices:   1,
 		},

@@ -440,14 +440,21 @@ type FilterRequest struct {
 	View isFilterRequest_View `protobuf_oneof:"view"`
 	// Which page of an over-budget reply, from 1.
 	Page int32 `protobuf:"varint,9,opt,name=page,proto3" json:"page,omitempty"`
-	// A pattern to look for among all the changes and events, before any filter.
+	// A pattern to look for in what a reply prints of the changes and events, with or without the filter.
+	// The reply holds the line that matched.
 	Until string `protobuf:"bytes,10,opt,name=until,proto3" json:"until,omitempty"`
 	// Write JSON lines instead of text, without a budget.
 	JsonLines bool `protobuf:"varint,11,opt,name=json_lines,json=jsonLines,proto3" json:"json_lines,omitempty"`
 	// For a file: a read or result view gives a value or Markdown as it is, without a fence or a budget.
 	Verbatim bool `protobuf:"varint,12,opt,name=verbatim,proto3" json:"verbatim,omitempty"`
 	// Whose words advice is given in.
-	Voice         Voice `protobuf:"varint,13,opt,name=voice,proto3,enum=pagesift.v1.Voice" json:"voice,omitempty"`
+	Voice Voice `protobuf:"varint,13,opt,name=voice,proto3,enum=pagesift.v1.Voice" json:"voice,omitempty"`
+	// The `sent` of the last reply that reached the reader. A new page's lines that the reader has are not sent again.
+	Sent []byte `protobuf:"bytes,130,opt,name=sent,proto3" json:"sent,omitempty"`
+	// When a range is read again: `sent` as it was at the first reading, so that its pages stay the same.
+	SentAtFirst []byte `protobuf:"bytes,131,opt,name=sent_at_first,json=sentAtFirst,proto3,oneof" json:"sent_at_first,omitempty"`
+	// A snapshot from just before the action's input. What changed up to it happened in the background.
+	ActedFrom     uint64 `protobuf:"varint,132,opt,name=acted_from,json=actedFrom,proto3" json:"acted_from,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -599,6 +606,27 @@ func (x *FilterRequest) GetVoice() Voice {
 		return x.Voice
 	}
 	return Voice_VOICE_UNSPECIFIED
+}
+
+func (x *FilterRequest) GetSent() []byte {
+	if x != nil {
+		return x.Sent
+	}
+	return nil
+}
+
+func (x *FilterRequest) GetSentAtFirst() []byte {
+	if x != nil {
+		return x.SentAtFirst
+	}
+	return nil
+}
+
+func (x *FilterRequest) GetActedFrom() uint64 {
+	if x != nil {
+		return x.ActedFrom
+	}
+	return 0
 }
 
 type isFilterRequest_Source interface {
@@ -1025,8 +1053,12 @@ type Reply struct {
 	JqExpressionUsed    string               `protobuf:"bytes,10,opt,name=jq_expression_used,json=jqExpressionUsed,proto3" json:"jq_expression_used,omitempty"`
 	JqPerformance       *JqPerformance       `protobuf:"bytes,11,opt,name=jq_performance,json=jqPerformance,proto3" json:"jq_performance,omitempty"`
 	CombinedPerformance *CombinedPerformance `protobuf:"bytes,12,opt,name=combined_performance,json=combinedPerformance,proto3" json:"combined_performance,omitempty"`
-	unknownFields       protoimpl.UnknownFields
-	sizeCache           protoimpl.SizeCache
+	// Which lines of the page the reader has once it gets this reply. It is opaque, and at most 128 KiB.
+	Sent []byte `protobuf:"bytes,130,opt,name=sent,proto3" json:"sent,omitempty"`
+	// The line that `until` matched, without its ref.
+	UntilMatch    string `protobuf:"bytes,131,opt,name=until_match,json=untilMatch,proto3" json:"until_match,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
 }
 
 func (x *Reply) Reset() {
@@ -1141,6 +1173,20 @@ func (x *Reply) GetCombinedPerformance() *CombinedPerformance {
 		return x.CombinedPerformance
 	}
 	return nil
+}
+
+func (x *Reply) GetSent() []byte {
+	if x != nil {
+		return x.Sent
+	}
+	return nil
+}
+
+func (x *Reply) GetUntilMatch() string {
+	if x != nil {
+		return x.UntilMatch
+	}
+	return ""
 }
 
 type JqPerformance struct {
@@ -1332,7 +1378,7 @@ const file_pagesift_v1_filter_proto_rawDesc = "" +
 	"\x0fValidateRequest\x12.\n" +
 	"\aoptions\x18\x01 \x01(\v2\x14.pagesift.v1.OptionsR\aoptions\x12\x14\n" +
 	"\x05until\x18\x02 \x01(\tR\x05until\"\x12\n" +
-	"\x10ValidateResponse\"\x9e\x04\n" +
+	"\x10ValidateResponse\"\x8f\x05\n" +
 	"\rFilterRequest\x12*\n" +
 	"\x05range\x18\x01 \x01(\v2\x12.pagesift.v1.RangeH\x00R\x05range\x124\n" +
 	"\achanges\x18\x02 \x01(\v2\x18.pagesift.v1.ChangeFrameH\x00R\achanges\x12\x14\n" +
@@ -1348,9 +1394,14 @@ const file_pagesift_v1_filter_proto_rawDesc = "" +
 	"\n" +
 	"json_lines\x18\v \x01(\bR\tjsonLines\x12\x1a\n" +
 	"\bverbatim\x18\f \x01(\bR\bverbatim\x12(\n" +
-	"\x05voice\x18\r \x01(\x0e2\x12.pagesift.v1.VoiceR\x05voiceB\b\n" +
+	"\x05voice\x18\r \x01(\x0e2\x12.pagesift.v1.VoiceR\x05voice\x12\x13\n" +
+	"\x04sent\x18\x82\x01 \x01(\fR\x04sent\x12(\n" +
+	"\rsent_at_first\x18\x83\x01 \x01(\fH\x02R\vsentAtFirst\x88\x01\x01\x12\x1e\n" +
+	"\n" +
+	"acted_from\x18\x84\x01 \x01(\x04R\tactedFromB\b\n" +
 	"\x06sourceB\x06\n" +
-	"\x04view\"\x0e\n" +
+	"\x04viewB\x10\n" +
+	"\x0e_sent_at_first\"\x0e\n" +
 	"\fSnapshotView\"U\n" +
 	"\bFindView\x12\x12\n" +
 	"\x04text\x18\x01 \x01(\tR\x04text\x12\x14\n" +
@@ -1371,7 +1422,7 @@ const file_pagesift_v1_filter_proto_rawDesc = "" +
 	"\n" +
 	"json_lines\x18\x04 \x01(\bR\tjsonLines\"F\n" +
 	"\x1aFilterServiceWatchResponse\x12(\n" +
-	"\x05reply\x18\x01 \x01(\v2\x12.pagesift.v1.ReplyR\x05reply\"\xc3\x03\n" +
+	"\x05reply\x18\x01 \x01(\v2\x12.pagesift.v1.ReplyR\x05reply\"\xfa\x03\n" +
 	"\x05Reply\x12\x12\n" +
 	"\x04text\x18\x01 \x01(\tR\x04text\x12\x12\n" +
 	"\x04last\x18\x02 \x01(\bR\x04last\x12\x1a\n" +
@@ -1385,7 +1436,10 @@ const file_pagesift_v1_filter_proto_rawDesc = "" +
 	"\x12jq_expression_used\x18\n" +
 	" \x01(\tR\x10jqExpressionUsed\x12A\n" +
 	"\x0ejq_performance\x18\v \x01(\v2\x1a.pagesift.v1.JqPerformanceR\rjqPerformance\x12S\n" +
-	"\x14combined_performance\x18\f \x01(\v2 .pagesift.v1.CombinedPerformanceR\x13combinedPerformance\"\xbe\x01\n" +
+	"\x14combined_performance\x18\f \x01(\v2 .pagesift.v1.CombinedPerformanceR\x13combinedPerformance\x12\x13\n" +
+	"\x04sent\x18\x82\x01 \x01(\fR\x04sent\x12 \n" +
+	"\vuntil_match\x18\x83\x01 \x01(\tR\n" +
+	"untilMatch\"\xbe\x01\n" +
 	"\rJqPerformance\x12*\n" +
 	"\x11execution_time_ms\x18\x01 \x01(\x01R\x0fexecutionTimeMs\x12(\n" +
 	"\x10input_size_bytes\x18\x02 \x01(\x05R\x0einputSizeBytes\x12*\n" +

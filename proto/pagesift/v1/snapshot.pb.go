@@ -934,8 +934,8 @@ type Header struct {
 	Before  *Page    `protobuf:"bytes,2,opt,name=before,proto3" json:"before,omitempty"`
 	After   *Page    `protobuf:"bytes,3,opt,name=after,proto3" json:"after,omitempty"`
 	Outcome *Outcome `protobuf:"bytes,4,opt,name=outcome,proto3" json:"outcome,omitempty"`
-	// The old snapshot's nodes are not sent, so that every element counts as added: the document is new,
-	// there is no baseline, or the caller asked.
+	// Every element counts as added: the document is new, there is no baseline, or the caller asked.
+	// The old snapshot's nodes are sent only for a new document of the same origin, and then all of them.
 	Whole bool `protobuf:"varint,5,opt,name=whole,proto3" json:"whole,omitempty"`
 	// The baseline is no longer held.
 	BaselineLost bool `protobuf:"varint,6,opt,name=baseline_lost,json=baselineLost,proto3" json:"baseline_lost,omitempty"`

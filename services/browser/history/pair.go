@@ -1,6 +1,7 @@
 package history
 
 import (
+	"github.com/pagesift/pagesift/internal/origin"
 	pb "github.com/pagesift/pagesift/proto/pagesift/v1"
 	"github.com/pagesift/pagesift/services/browser/axtree"
 )
@@ -28,12 +29,24 @@ func (h *History) Pair(span *pb.Range, before, after *Snapshot, extent pb.Extent
 	case extent == pb.Extent_EXTENT_NONE:
 	case header.Whole:
 		frame.After = flatten(nil, after.Root.Children, 0)
+		if extent != pb.Extent_EXTENT_WHOLE && mayCarry(before, after) {
+			frame.Before = flatten(nil, before.Root.Children, 0)
+		}
 	case extent == pb.Extent_EXTENT_BOTH:
 		frame.Before, frame.After = flatten(nil, before.Root.Children, 0), flatten(nil, after.Root.Children, 0)
 	case before.Root != after.Root:
 		frame.Before, frame.After = prune(before.Root, after.Root)
 	}
 	return frame
+}
+
+// mayCarry reports whether a page follows one of the same origin, with which it may have lines in common.
+func mayCarry(before, after *Snapshot) bool {
+	if before == nil || before.Partial || after.Partial {
+		return false
+	}
+	from, to := origin.Of(before.Page.GetUrl()), origin.Of(after.Page.GetUrl())
+	return from != "" && from == to
 }
 
 func flatten(nodes []*pb.Node, siblings []*axtree.Node, depth int32) []*pb.Node {
