@@ -22,7 +22,8 @@ const (
 )
 
 // One thing to do in a session. Each field is the MCP tool of that name with the prefix "browser_", and its
-// message has the tool's parameters. A `target` is a ref, a CSS selector, or `role "name"`.
+// message has the tool's parameters. A `target` is a ref, a CSS selector, an XPath, or `role "name"`, perhaps
+// followed by `in role "text"`.
 type Action struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// Types that are valid to be assigned to Kind:

@@ -1,118 +1,36 @@
 package actions
 
 import (
-	"encoding/json"
 	"errors"
 	"fmt"
-	"regexp"
-	"strings"
 	"time"
 
-	"github.com/pagesift/pagesift/internal/snapshot"
 	"github.com/pagesift/pagesift/services/browser/axtree"
 	"github.com/pagesift/pagesift/services/browser/dom"
-	"github.com/pagesift/pagesift/services/browser/fault"
 	"github.com/pagesift/pagesift/services/browser/page"
 )
 
 const (
 	// A target that is missing or blocked is waited for while the page keeps changing, up to the action timeout.
 	// On a page that has been still for stillFor, waiting longer would only delay the error.
-	stillFor      = 500 * time.Millisecond
-	retryEvery    = 100 * time.Millisecond
-	mostMisses    = 4
-	mostListed    = 8
-	longestTarget = 2000
+	stillFor   = 500 * time.Millisecond
+	retryEvery = 100 * time.Millisecond
+	mostMisses = 4
 )
-
-var (
-	refTarget  = regexp.MustCompile(`^(?:@|(?:aria-)?ref=)?(e\d+)$|^(?:-? ?[a-z]+ .*)?\[ref=(e\d+)\]`)
-	roleTarget = regexp.MustCompile(`(?s)^(?:([a-z][a-z-]*) +(".*")|text=(.+))$`)
-)
-
-// errMissing is a target that matches nothing, which may yet come.
-type errMissing struct{ target string }
-
-func (e errMissing) Error() string { return "no element matches " + snapshot.Message(e.target) }
-
-func refIn(target string) string {
-	match := refTarget.FindStringSubmatch(target)
-	if match == nil {
-		return ""
-	}
-	return match[1] + match[2]
-}
-
-// find returns the one element that a target means in the mirror as it stands.
-func (c *Call) find(target string) (*dom.Node, error) {
-	if target = strings.TrimSpace(target); target == "" || len(target) > longestTarget {
-		return nil, fault.Invalid(`give a target of at most %d characters: a ref, a CSS selector or role "name"`, longestTarget)
-	}
-	tree, root := c.tab.Mirror.Tree()
-	if ref := refIn(target); ref != "" {
-		if n := tree.Resolve(ref); n != nil {
-			return n, nil
-		}
-		return nil, fmt.Errorf("%s is stale: no element on the current page has that ref; use one from a newer reply", ref)
-	}
-	var found []*dom.Node
-	if match := roleTarget.FindStringSubmatch(target); match != nil {
-		role, name := match[1], match[2]+match[3]
-		if json.Unmarshal([]byte(name), &name) != nil {
-			name = strings.Trim(name, `"`)
-		}
-		if role == "" {
-			role = "text"
-		}
-		found = tree.Find(root, role, name)
-	} else {
-		var err error
-		if found, err = c.tab.Mirror.Query(c.ctx, target); err != nil {
-			return nil, err
-		}
-	}
-	switch len(found) {
-	case 0:
-		return nil, errMissing{target}
-	case 1:
-		return found[0], nil
-	}
-	var listed []string
-	for _, n := range found[:min(len(found), mostListed)] {
-		listed = append(listed, c.identify(n))
-	}
-	if len(found) > mostListed {
-		listed = append(listed, "…")
-	}
-	return nil, fault.Invalid("%s matches %d elements: %s", snapshot.Message(target), len(found), strings.Join(listed, ", "))
-}
-
-// identify names an element with the ref that reaches it, or else the line that it is in.
-func (c *Call) identify(n *dom.Node) string {
-	tree, _ := c.tab.Mirror.Tree()
-	switch ref := tree.RefOf(n); {
-	case ref == "":
-		return page.Name(n)
-	case tree.Resolve(ref) == n:
-		return fmt.Sprintf("%s [ref=%s]", page.Name(n), ref)
-	default:
-		return fmt.Sprintf("%s in [ref=%s]", page.Name(n), ref)
-	}
-}
 
 // look brings the mirror up to date and finds a target, without waiting for it.
 func (c *Call) look(target string) (*dom.Node, error) {
 	if err := c.sync(); err != nil {
 		return nil, err
 	}
-	return c.find(target)
+	n, err := c.find(target)
+	return n, c.explain(err, nil)
 }
 
 // withTarget finds a target and acts on it, again and again while something that may pass is in the way.
 // A ref is first tried against the mirror as it stands, which saves a round trip when the page has not changed.
 func (c *Call) withTarget(target string, act func(*page.Act, *dom.Node) error) error {
-	target = strings.TrimSpace(target)
-	attempt := page.Attempt{Fresh: refIn(target) == ""}
+	attempt := page.Attempt{Fresh: !isRef(target)}
 	began := time.Now()
 	changedAt, lines, misses := began, c.tab.Mirror.Lines(), 0
 	for {
@@ -178,8 +96,11 @@ func (c *Call) await(target string) (found *dom.Node, err error) {
 	return found, err
 }
 
-// explain names what is in the way by the nearest thing that the agent can see or act on.
+// explain names what is in the way, or what is most like a missing target, by what the agent can see or act on.
 func (c *Call) explain(err error, obstacle *page.Obstacle) error {
+	if missing, ok := errors.AsType[errMissing](err); ok {
+		return missing.withNearest(c.tab.Mirror.Lines())
+	}
 	if obstacle == nil || obstacle.By == nil || obstacle.By.Parent == nil {
 		return err
 	}

@@ -73,6 +73,18 @@ const onTarget = (prepare) => (id, { fresh, centre, resumed }, ...rest) => {
   return prepare(record, centre, ...rest);
 };
 
+/**
+ * The IDs of what a search finds, or null if it is not valid.
+ * @param {() => (Node | null)[]} search
+ */
+function idsOf(search) {
+  try {
+    return [...new Set(search().map(nearestRecord))].flatMap((record) => record?.parent ? record.id : []);
+  } catch {
+    return null;
+  }
+}
+
 /** @type {any} */ (globalThis).sensor = {
   arm,
   scroll: (/** @type {number} */ id, /** @type {string} */ direction, /** @type {number} */ pixels) => scroll(records.get(id), direction, pixels),
@@ -111,18 +123,14 @@ const onTarget = (prepare) => (id, { fresh, centre, resumed }, ...rest) => {
   idOf: (node) => nearestRecord(node)?.node === node ? nearestRecord(node)?.id : 0,
   viewport: () => ({ width: innerWidth, height: innerHeight, ratio: devicePixelRatio }),
 
-  /**
-   * The elements that match, in any shadow root too, or null if the selector is not valid.
-   * @param {string} selector
-   */
-  query(selector) {
-    try {
-      return [...new Set([...roots].flatMap((root) => Array.from(root.querySelectorAll(selector), nearestRecord)))]
-        .flatMap((record) => record?.parent ? record.id : []);
-    } catch {
-      return null;
-    }
-  },
+  query: (/** @type {string} */ selector) => idsOf(() => [...roots].flatMap((root) => [...root.querySelectorAll(selector)])),
+  xpath: (/** @type {string} */ path) => idsOf(() => {
+    const found = new XPathEvaluator().evaluate(path, document, null, XPathResult.ORDERED_NODE_SNAPSHOT_TYPE);
+    return Array.from({ length: found.snapshotLength }, (_, i) => {
+      const node = found.snapshotItem(i);
+      return node instanceof Attr ? node.ownerElement : node instanceof Text ? node.parentElement : node;
+    });
+  }),
 
   /** @type {(area: 'localStorage' | 'sessionStorage', method: string, args: string[]) => object} */
   storage(area, method, args) {
