@@ -62,6 +62,25 @@ func BenchmarkFirstBuild(b *testing.B) {
 	}
 }
 
+// BenchmarkNextDocument is BenchmarkFirstBuild with a page before it, whose refs cross.
+func BenchmarkNextDocument(b *testing.B) {
+	for _, elements := range []int{17_000, 170_000} {
+		b.Run(fmt.Sprint(elements), func(b *testing.B) {
+			patch := domtest.Empty(b).Patch(domtest.Parse(b, "<html x-url=https://a.test/>"+manual(elements)))
+			tree := New(NewRefs())
+			b.ReportAllocs()
+			for b.Loop() {
+				b.StopTimer()
+				page := domtest.Empty(b)
+				page.Apply(patch)
+				b.StartTimer()
+				tree = tree.Next()
+				tree.Update(page.Root)
+			}
+		})
+	}
+}
+
 func BenchmarkRepeatedID(b *testing.B) {
 	benchmarkBuild(b, domtest.Parse(b, repeat(`<p><label for=same>Row %d</label><input id=same></p>`, 5000)))
 }

@@ -43,4 +43,15 @@ func runCases(t *testing.T, pattern string, print func(*Node) string) {
 
 func TestLines(t *testing.T) { runCases(t, "testdata/lines/*.txt", showWithoutRefs) }
 
+// TestRefsAcrossDocuments shows each step as a new document.
+func TestRefsAcrossDocuments(t *testing.T) {
+	domtest.RunCases(t, "testdata/documents.txt", func() func(*domtest.Page) string {
+		tree := New(NewRefs())
+		return func(page *domtest.Page) string {
+			tree = tree.Next()
+			return show(tree.Update(domtest.New(t, page.Markup).Root))
+		}
+	})
+}
+
 func TestRefs(t *testing.T) { runCases(t, "testdata/refs/*.txt", show) }

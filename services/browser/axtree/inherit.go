@@ -47,13 +47,19 @@ func (t *Tree) passAmongChildren(n *dom.Node, recycled map[*dom.Node]bool) {
 	}
 	before := shapes(n.Former().Children, departed, func(child *dom.Node) *shape { return t.formerShape(child, true) })
 	after := shapes(n.Children, isFresh, presentShape)
-	t.match(before, after)
+	// One item that changes while a new one reads as it did may have been pushed along, or may have been dealt with
+	// and followed by a blank one. Nothing tells which, so its refs go to neither.
+	if len(recycled) == 1 && !slices.ContainsFunc(before, func(s *shape) bool { return !s.survives && !s.recycled && !s.node.IsText() }) {
+		before = slices.DeleteFunc(before, func(s *shape) bool { return s.recycled && keyOf(s.node.Former()) == 0 })
+	}
+	t.match(before, after, false)
 }
 
 // match pairs the shapes that were and are under one parent, and reports whether it paired any.
 // Each rule is tried on what the rules before it left, and whatever stays in doubt gets new refs.
-func (t *Tree) match(before, after []*shape) (matched bool) {
-	p := pairing{before: before, after: after}
+// doubtful says that the parents themselves have little in common.
+func (t *Tree) match(before, after []*shape, doubtful bool) (matched bool) {
+	p := pairing{before: before, after: after, doubtful: doubtful}
 	p.unique(func(s *shape) uint64 { return s.hash }, func(old, now *shape) bool {
 		return !p.hasSurvivingTwin(old, now)
 	})
@@ -64,45 +70,51 @@ func (t *Tree) match(before, after []*shape) (matched bool) {
 	p.inPlace(func(s *shape) uint64 { return either(s.node.IsText(), uint64(1), 0) })
 	p.unique(func(s *shape) uint64 { return either(s.container(), mix(s.kind, s.lead), 0) }, p.sameContainer)
 	p.unique(func(s *shape) uint64 { return either(s.container(), s.kind, 0) }, p.sameContainer)
+	p.unique(func(s *shape) uint64 { return either(s.container(), s.kind, 0) }, p.sameFrame)
 
 	for _, old := range before {
 		now := old.partner
 		switch {
 		case now == nil || old.survives:
-		case old.recycled && old.node == now.node && !slices.Equal(readItem(old.node, true).values, readItem(now.node, false).values):
-			// Twins that only their fields tell apart have changed places.
+		case old.recycled && !slices.Equal(readItem(old.node, true).values, readItem(now.node, false).values):
+			// They say the same, and their fields tell them apart.
 		case old.hash == now.hash:
-			t.passAll(old, now)
+			t.passAll(old, now, doubtful)
 			matched = true
 		case now.node.Memo != nil:
-		case t.match(old.children, now.children) || old.words == now.words || old.node.IsText():
-			t.pass(old, now)
+		case t.match(old.children, now.children, doubtful || old.frame) || old.words == now.words || old.node.IsText() && !doubtful:
+			t.pass(old, now, doubtful || old.frame)
 			matched = matched || !old.node.IsText()
 		}
 	}
 	return matched
 }
 
-func (t *Tree) pass(old, now *shape) {
-	if old.memo != nil {
-		t.attach(old.memo, now.node)
+func (t *Tree) pass(old, now *shape, doubtful bool) {
+	if old.memo == nil {
+		return
+	}
+	t.attach(old.memo, now.node)
+	if old.node != now.node && publishedLabel(now.node) != 0 {
+		t.handovers = append(t.handovers, handover{old.node, now.node, doubtful})
 	}
 }
 
-func (t *Tree) passAll(old, now *shape) {
+func (t *Tree) passAll(old, now *shape, doubtful bool) {
 	// A node that still has a memo moved here, and keeps its own refs.
 	if now.node.Memo != nil || len(old.children) != len(now.children) {
 		return
 	}
-	t.pass(old, now)
+	t.pass(old, now, doubtful)
 	for i, child := range old.children {
-		t.passAll(child, now.children[i])
+		t.passAll(child, now.children[i], doubtful)
 	}
 }
 
 // pairing is the work of matching two lists of siblings.
 type pairing struct {
 	before, after []*shape
+	doubtful      bool
 	// Worked out when first needed.
 	survivorWords map[uint64]bool
 	looks         [2]map[uint64]int
@@ -214,6 +226,14 @@ func (p *pairing) sameContainer(old, now *shape) bool {
 		return sameLead && (old.holdsItems || now.holdsItems) && mostlyStayed(old, now)
 	}
 	return (sameLead || old.holdsItems || min(old.leaves, now.leaves) >= manyLeaves) && mostlyStayed(old, now)
+}
+
+// sameFrame reports whether now may be the same part of a page that shows something else, as when an application
+// redraws everything for another view. What stands within, such as its navigation, is then looked for.
+func (p *pairing) sameFrame(old, now *shape) bool {
+	old.frame = (p.doubtful || old.holdsLandmark && now.holdsLandmark || min(old.leaves, now.leaves) >= manyLeaves) &&
+		!p.repeated(0, old) && !p.repeated(1, now)
+	return old.frame
 }
 
 func (p *pairing) repeated(side int, s *shape) bool {

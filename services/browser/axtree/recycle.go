@@ -30,6 +30,8 @@ type rewrite struct {
 	hadWord  bool
 	// lostSerial is true if a long number in the first piece of text is gone, as from "Order 1001" to "Order 1002".
 	lostSerial bool
+	// renamed is true if the first of the words that no neighbour has is gone, and with it half of them.
+	renamed bool
 }
 
 // recycledChildren returns the children of n that stayed in the page but now show another item.
@@ -41,7 +43,7 @@ func recycledChildren(n *dom.Node) map[*dom.Node]bool {
 	before, after := trimCommon(n.Former().Children, n.Children)
 	resized := slices.ContainsFunc(before, func(n *dom.Node) bool { return !n.IsText() && departed(n) }) ||
 		slices.ContainsFunc(after, func(n *dom.Node) bool { return !n.IsText() && n.Fresh })
-	was, is := map[string]bool{}, map[string]bool{}
+	was, is, arrived := map[string]bool{}, map[string]bool{}, map[string]bool{}
 	note := func(seen map[string]bool, text itemText) { seen[text.whole()], seen[text.filled()] = true, true }
 	for _, r := range slices.Concat(rewrites, refills) {
 		note(was, r.before)
@@ -54,18 +56,25 @@ func recycledChildren(n *dom.Node) map[*dom.Node]bool {
 	}
 	for _, added := range after {
 		if !added.IsText() && added.Fresh {
-			note(is, readItem(added, false))
+			arrived[readItem(added, false).filled()] = true
 		}
 	}
 	for _, r := range refills {
-		if len(r.before.values) > 0 && is[r.before.filled()] || len(r.after.values) > 0 && was[r.after.filled()] {
+		if len(r.before.values) > 0 && (is[r.before.filled()] || arrived[r.before.filled()]) || len(r.after.values) > 0 && was[r.after.filled()] {
 			recycled[r.node] = true
 		}
 	}
+	// What is written in an editor is the item, and a status beside it may well be one that another item had.
+	// Nor has a blank item moved when it is filled in and a new blank one comes.
+	alone := len(rewrites)+len(refills) == 1
+	rewrites = slices.DeleteFunc(rewrites, func(r *rewrite) bool {
+		filledIn := alone && len(r.before.values) == 0 && len(r.after.values) > 0 && !was[r.after.filled()] && arrived[r.before.filled()]
+		return filledIn || r.before.edits && r.keepsItsWriting()
+	})
 	for _, r := range rewrites {
 		r.weigh()
-		shifted := r.lost > 0 && (is[r.before.whole()] || was[r.after.whole()])
-		if shifted || r.replaced() && r.standsAlone(len(rewrites) > 1, resized) {
+		shifted := (r.lost > 0 || !slices.Equal(r.before.values, r.after.values) && r.before.edits) && (is[r.before.whole()] || was[r.after.whole()] || arrived[r.before.filled()])
+		if shifted || r.replaced() && !r.keepsItsWriting() && r.standsAlone(len(rewrites) > 1, resized) {
 			recycled[r.node] = true
 		}
 	}
@@ -73,6 +82,11 @@ func recycledChildren(n *dom.Node) map[*dom.Node]bool {
 	if len(recycled) > 0 {
 		for _, r := range rewrites {
 			if r.lostLead || r.lostWord && len(recycled) > 1 {
+				recycled[r.node] = true
+			}
+		}
+		for _, r := range slices.Concat(rewrites, refills) {
+			if r.before.edits && !slices.Equal(r.before.values, r.after.values) {
 				recycled[r.node] = true
 			}
 		}
@@ -175,6 +189,32 @@ func (r *rewrite) weigh() {
 		}
 	}
 	r.lost /= float64(max(pieces, 1))
+	r.renamed = r.lostLead && r.lostOwnWords(remains)
+}
+
+// lostOwnWords leaves aside the words that any item nearby has, such as a status, which say nothing of who it is.
+func (r *rewrite) lostOwnWords(remains map[string]bool) bool {
+	if len(r.neighbours) == 0 {
+		return false
+	}
+	common := map[string]bool{}
+	for _, neighbour := range r.neighbours {
+		for _, word := range wordsOf(readItem(neighbour, true).whole()) {
+			common[word] = !numeric(word)
+		}
+	}
+	own := slices.DeleteFunc(wordsOf(r.before.whole()), func(word string) bool { return common[word] })
+	if len(own) == 0 || remains[own[0]] {
+		return false
+	}
+	// A small number may be a quantity, and names the item only where nothing else does.
+	balance := either(numeric(own[0]) && len(own[0]) < serialDigits, 0, 1)
+	for _, word := range own[1:] {
+		if !numeric(word) {
+			balance += either(remains[word], -1, 1)
+		}
+	}
+	return balance >= 0
 }
 
 // sharedWords returns a test for the words that the neighbours have too. A number must also be in the same position.
@@ -200,15 +240,25 @@ func (r *rewrite) replaced() bool {
 	switch {
 	case r.lostSerial && len(r.neighbours) == 0:
 		return true // with nothing to compare it to, "Order" passes for what sets the item apart
-	case r.hadWord && !r.lostWord:
-		return false // only numbers changed, such as a quantity and its price
 	case r.titledByButton():
 		return false
+	case r.renamed:
+		return true
+	case r.hadWord && !r.lostWord:
+		return false // only numbers changed, such as a quantity and its price
 	case r.lostLead:
 		return r.lost >= 0.5
 	}
 	// With its first words intact, an item that grew or shrank was opened or closed.
 	return r.lost > 0.5 && r.lostWord && len(r.before.pieces) == len(r.after.pieces)
+}
+
+// keepsItsWriting reports whether the item's fields still hold words that its neighbours' do not.
+func (r *rewrite) keepsItsWriting() bool {
+	values := r.before.values
+	return slices.Equal(values, r.after.values) &&
+		slices.ContainsFunc(values, func(value string) bool { return strings.ContainsFunc(value, unicode.IsLetter) }) &&
+		!slices.ContainsFunc(r.neighbours, func(n *dom.Node) bool { return slices.Equal(readItem(n, true).values, values) })
 }
 
 // titledByButton reports whether the item keeps a button that its neighbours lack, like the head of an accordion.
@@ -240,6 +290,7 @@ type itemText struct {
 	pieces   []string
 	values   []string // of its fields: text that moved into an editor is not gone
 	captions []string // of its buttons, which say what can be done and not what the item is
+	edits    bool     // it has an editor or a text area
 	controls int
 	nodes    int
 }
@@ -260,7 +311,7 @@ func readItem(n *dom.Node, former bool) itemText {
 }
 
 func (t *itemText) read(n *dom.Node, former, inButton bool) {
-	state := either(former, n.Former(), &n.State)
+	state := stateOf(n, former)
 	if t.nodes++; t.nodes > 1 && !n.IsText() && isItem(n.Tag, state) {
 		return
 	}
@@ -272,10 +323,18 @@ func (t *itemText) read(n *dom.Node, former, inButton bool) {
 		list := either(inButton, &t.captions, &t.pieces)
 		*list = append(*list, label)
 	}
-	if state.Value != "" {
+	if state.Value != "" && has(OwnRole(n), field) {
 		t.values = append(t.values, state.Value)
 	}
-	if editable, _ := editability(n); editable || isFrame(n) {
+	editable, _ := editability(n)
+	if t.edits = t.edits || editable || n.Tag == "textarea"; editable {
+		t.controls++
+		if typed := typedIn(n, former); typed != "" {
+			t.values = append(t.values, typed)
+		}
+		return
+	}
+	if isFrame(n) {
 		return
 	}
 	for _, child := range state.Children {
@@ -286,8 +345,41 @@ func (t *itemText) read(n *dom.Node, former, inButton bool) {
 	}
 }
 
-func wordsOf(text string) []string {
-	return strings.FieldsFunc(text, func(r rune) bool { return !wordy(r) })
+// typedIn returns the start of an editor's text.
+func typedIn(editor *dom.Node, former bool) string {
+	var text strings.Builder
+	var read func(n *dom.Node)
+	read = func(n *dom.Node) {
+		state := stateOf(n, former)
+		text.WriteString(state.Text)
+		for _, child := range state.Children {
+			if text.Len() < maxNameShown {
+				read(child)
+			}
+		}
+	}
+	read(editor)
+	return fold(text.String())
+}
+
+// wordsOf splits text at what is no letter or digit, and round the numbers in scripts that put no space there.
+func wordsOf(text string) (words []string) {
+	for word := range strings.FieldsFuncSeq(text, func(r rune) bool { return !wordy(r) }) {
+		start, last := 0, rune(0)
+		for i, r := range word {
+			if unicode.IsDigit(r) && unspaced(last) || unicode.IsDigit(last) && unspaced(r) {
+				words, start = append(words, word[start:i]), i
+			}
+			last = r
+		}
+		words = append(words, word[start:])
+	}
+	return words
+}
+
+func unspaced(r rune) bool {
+	return r > unicode.MaxLatin1 && !unicode.IsDigit(r) && (r == 'ー' || unicode.In(r,
+		unicode.Han, unicode.Hiragana, unicode.Katakana, unicode.Hangul, unicode.Thai, unicode.Lao, unicode.Khmer, unicode.Myanmar))
 }
 
 func numeric(word string) bool {

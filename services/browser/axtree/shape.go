@@ -30,7 +30,10 @@ type shape struct {
 	leaves int    // how many pieces of text it has
 
 	control, item, holdsItems bool
+	holdsLandmark             bool
 	survives, recycled        bool
+	// frame is true if it is paired for its place alone.
+	frame bool
 
 	partner *shape
 	place   uint64
@@ -82,7 +85,9 @@ func (s *shape) summarize(state *dom.State) *shape {
 	s.words = mix(s.text, keyOf(state))
 	s.hash = mix(hashOf(tag, state.Attr("role"), state.Attr("type"), state.Attr("name"), state.Attr("href"), state.Attr("src")), s.words)
 	s.control, s.item = isControl(s.node, state), isItem(tag, state)
+	s.holdsLandmark = tag == "nav" || tag == "main" || state.Attr("role") == "navigation"
 	for _, child := range s.children {
+		s.holdsLandmark = s.holdsLandmark || child.holdsLandmark
 		s.hash = mix(s.hash, child.hash)
 		if child.leaves > 0 {
 			// A sum of powers, so that wrapping text in another element changes nothing.
@@ -135,7 +140,7 @@ func kindOf(tag string, state *dom.State) uint64 {
 
 // lookOf hashes an element's tag, class and first few children, which the items of one list have in common.
 func lookOf(n *dom.Node, former bool) uint64 {
-	state := either(former, n.Former(), &n.State)
+	state := stateOf(n, former)
 	class := firstClass(state)
 	look := either(class == "", kindOf(n.Tag, state), hashOf(n.Tag, class))
 	for _, child := range state.Children[:min(len(state.Children), 6)] {

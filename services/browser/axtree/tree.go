@@ -30,6 +30,9 @@ type Tree struct {
 	updates    uint64
 	page       *dom.Node
 	root       *Node
+	// previous is the root of the tab's document before this one, until its refs have crossed.
+	previous  *dom.Node
+	handovers []handover
 }
 
 // New returns a tree that takes its refs from refs.
@@ -52,13 +55,16 @@ func (t *Tree) Update(root *dom.Node) *Node {
 	}
 	if t.root != nil {
 		t.passRefs(root)
+		t.vetHandovers()
 	}
 	for _, top := range changes.gone {
 		eachDeparted(top, func(n *dom.Node) { t.detach(n) })
 	}
 	b := &builder{visibility: t.visibility, tree: t}
 	b.watch = func(from *dom.Node, id string) { t.watchers.add(idKey{from.Doc, from.Scope, id}, b.owner) }
-	t.root = reuse(t.root, nil, publisher{Tree: t}.top(b.part(root, roleGeneric, 0)))
+	top := b.part(root, roleGeneric, 0)
+	t.cross(top)
+	t.root = reuse(t.root, nil, publisher{Tree: t}.top(top))
 	root.Commit()
 	return t.root
 }

@@ -21,6 +21,12 @@ type scoped struct {
 // RootID is the sensor's number for the document itself.
 const RootID = 1
 
+// The attributes of a document's root: its address, and the one against which its links are resolved.
+const (
+	URLAttribute  = "url"
+	BaseAttribute = "base"
+)
+
 // NewDocument returns the mirror of an empty document.
 func NewDocument() *Document {
 	d := &Document{nodes: map[int]*Node{}, byID: map[scoped][]*Node{}, labels: map[scoped][]*Node{}, sorted: map[**Node]bool{}}

@@ -3,7 +3,7 @@
 // There is no style sheet. An element's facts come from its tag, from the hidden attribute, and from the display,
 // visibility, cursor, text-transform, content-visibility and overflow properties of its style attribute. What only
 // a live page knows is given in attributes that are not mirrored: x-listens, x-modal, x-password, x-indeterminate,
-// x-before, x-after, x-value, x-validation, and x-key, which Show explains.
+// x-before, x-after, x-value, x-validation, x-url and x-base on the html element, and x-key, which Show explains.
 package domtest
 
 import (
@@ -20,6 +20,9 @@ import (
 // Page is a mirror with a stand-in for the sensor.
 type Page struct {
 	*dom.Document
+	// Markup is what Show was last given.
+	Markup string
+
 	t      testing.TB
 	ids    map[*html.Node]int
 	keys   map[string]int
@@ -64,6 +67,7 @@ func Parse(t testing.TB, markup string) *html.Node {
 // attribute the page had before.
 func (p *Page) Show(markup string) {
 	p.t.Helper()
+	p.Markup = markup
 	p.Sync(Parse(p.t, markup))
 }
 
@@ -96,6 +100,9 @@ func (p *Page) Apply(patch string) {
 // Patch returns what Sync would send. It has to be applied before the next one is made.
 func (p *Page) Patch(document *html.Node) string {
 	s := scan{Page: p, ids: map[*html.Node]int{}, keys: map[string]int{}, sent: map[sentKey]string{}}
+	if root := document.LastChild; root != nil {
+		s.send(opElement, dom.RootID, "#document", 0, dom.Block, 2, dom.URLAttribute, attr(root, "x-url"), dom.BaseAttribute, attr(root, "x-base"), 0)
+	}
 	s.children(document, dom.RootID, 0)
 	p.ids, p.keys, p.sent = s.ids, s.keys, s.sent
 	return "[" + strings.Join(s.patch, ",") + "]"

@@ -3,7 +3,7 @@
 import { takeAttentionChanges } from './attention.js';
 import { onHook } from './channel.js';
 import {
-  LISTENS, RECORD, clickListeners, foundInvalid, hasLiveState, passwords, reachesOthers, readLiveState, readStyle, recordOf, ruleBits,
+  BLOCK, LISTENS, RECORD, clickListeners, foundInvalid, hasLiveState, passwords, reachesOthers, readLiveState, readStyle, recordOf, ruleBits,
 } from './facts.js';
 import {
   attribute, attributeNames, firstChild, isConnected, nextSibling, openShadowRoot, parentNode, rootOf,
@@ -14,7 +14,7 @@ import { suspect } from './transients.js';
 
 /** @typedef {import('./facts.js').Mirrored} Mirrored */
 
-const OP_TEXT = 0, OP_ELEMENT = 1, OP_CHILDREN = 2;
+const OP_TEXT = 0, OP_ELEMENT = 1, OP_CHILDREN = 2, ROOT_ID = 1;
 const LONGEST_ATTRIBUTE = 8192;
 const CHILDLESS = new Set(['iframe', 'frame', 'textarea', 'video', 'audio']);
 
@@ -35,7 +35,9 @@ const sweptBelow = new Map();
 let patch = [];
 /** @type {Mirrored[]} */
 let orphans = [];
-let lastId = 0, usedBits = 0;
+/** @type {[Mirrored, boolean][]} What `syncChildren` has yet to be called with. */
+const unsynced = [];
+let lastId = 0, usedBits = 0, lastAddress = '';
 
 /** @param {Element} host */
 export const shadowRootOf = (host) => shadowRoots.get(host) ?? openShadowRoot(host);
@@ -134,6 +136,7 @@ export function startOver() {
   for (const table of [records, roots, staleChildren, staleNodes, staleStyles, watched, live]) table.clear();
   observer.disconnect();
   lastId = 0;
+  lastAddress = '';
 }
 
 /** Whether nodes have changed since the last patch. */
@@ -152,9 +155,10 @@ export function takePatch(animated) {
   const restyled = refreshRules(roots);
   const firstNew = lastId + 1;
   if (!lastId) staleChildren.add(newRecord(document, '#document', null));
+  writeAddress();
 
   // The structure comes first: until all of it is in step, the records may not form a tree.
-  for (const record of staleChildren) syncChildren(record, false);
+  for (const record of staleChildren) syncSubtree(record);
   for (const record of orphans) if (!record.parent) forget(record);
   for (const record of staleNodes) refresh(record, true);
   for (const record of staleChildren) if (record.id < firstNew && records.has(record.id)) restyleDescendants(record, POSITIONAL);
@@ -175,6 +179,26 @@ export function takePatch(animated) {
   patch = [];
   orphans = [];
   return text;
+}
+
+function writeAddress() {
+  const [url, base] = [location.href, Reflect.get(Node.prototype, 'baseURI', document)].map((address) => address.slice(0, LONGEST_ATTRIBUTE));
+  if (lastAddress === url + base) return;
+  lastAddress = url + base;
+  patch.push(OP_ELEMENT, ROOT_ID, '#document', 0, BLOCK, 2, 'url', url, 'base', base, 0);
+}
+
+/**
+ * Visits a record and, where the visitor says so, its descendants. A branch can be deeper than the call stack.
+ * @param {Mirrored} top
+ * @param {(record: Mirrored) => boolean} visit
+ */
+function descend(top, visit) {
+  for (const stack = [top]; stack.length;) {
+    const record = /** @type {Mirrored} */ (stack.pop());
+    if (!visit(record)) continue;
+    for (let { children } = record, i = children.length; i--;) if (children[i].parent === record) stack.push(children[i]);
+  }
 }
 
 /**
@@ -208,13 +232,21 @@ function newRecord(node, tag, parent) {
   return node[RECORD] = record;
 }
 
-/** @param {Mirrored} record */
-function forget(record) {
-  if (!records.delete(record.id)) return;
-  record.node[RECORD] = undefined;
-  watched.delete(record);
-  live.delete(record);
-  for (const child of record.children) if (child.parent === record) forget(child);
+/** @param {Mirrored} top */
+function forget(top) {
+  descend(top, (record) => {
+    if (!records.delete(record.id)) return false;
+    record.node[RECORD] = undefined;
+    watched.delete(record);
+    live.delete(record);
+    return true;
+  });
+}
+
+/** @param {Mirrored} top */
+function syncSubtree(top) {
+  syncChildren(top, false);
+  for (let next; (next = unsynced.pop());) syncChildren(next[0], next[1]);
 }
 
 /**
@@ -263,11 +295,11 @@ function adopt(node, parent, scope, deep, children) {
     record = newRecord(node, tag, parent);
     record.scope = scope;
     describe(record);
-    if (tag) syncChildren(record, false);
+    if (tag) unsynced.push([record, false]);
   } else if (deep || record.away || record.parent !== parent) {
     Object.assign(record, { parent, scope, away: false });
     staleNodes.add(record);
-    if (record.tag) syncChildren(record, true);
+    if (record.tag) unsynced.push([record, true]);
   }
   children.push(record);
 }
@@ -326,43 +358,54 @@ function refresh(record, rewrite) {
 }
 
 /**
- * @param {Mirrored} record
+ * @param {Mirrored} top
  * @param {number} bit Which of them to read.
  */
-function restyleDescendants(record, bit) {
-  const swept = sweptBelow.get(record) ?? 0;
-  if (record.unrendered || swept & bit || !(usedBits & bit)) return;
-  sweptBelow.set(record, swept | bit);
-  for (const child of record.children) {
-    if (child.bits & bit) restyle(child, false);
-    if (child.children.length) restyleDescendants(child, bit);
-  }
+function restyleDescendants(top, bit) {
+  if (!(usedBits & bit)) return;
+  descend(top, (record) => {
+    if (record !== top && record.bits & bit) restyle(record, false);
+    if (!record.children.length || record.unrendered) return false;
+    const swept = sweptBelow.get(record) ?? 0;
+    sweptBelow.set(record, swept | bit);
+    return !(swept & bit);
+  });
 }
 
-/** @param {Mirrored | undefined} record */
-function refreshAll(record) {
-  if (!record?.tag) return;
-  if (record.node !== document) {
-    classify(record);
-    restyle(record, false);
-  }
-  record.children.forEach(refreshAll);
+/** @param {Mirrored | undefined} top */
+function refreshAll(top) {
+  if (!top) return;
+  descend(top, (record) => {
+    if (record.tag && record.node !== document) {
+      classify(record);
+      restyleOne(record, false);
+    }
+    return true;
+  });
 }
 
 /**
  * Reads an element's style again, and its descendants' as far as the change reaches.
+ * @param {Mirrored} top
+ * @param {boolean} rewrite
+ */
+function restyle(top, rewrite) {
+  if (!restyleOne(top, rewrite)) return;
+  // An element without a box passes a change on: a flex container makes blocks through it.
+  descend(top, (record) => record === top || (record.tag !== '' && (restyleOne(record, false) || record.display === 'contents')));
+}
+
+/**
+ * Reports whether the change may reach the element's children.
  * @param {Mirrored} record
  * @param {boolean} rewrite
- * @param {boolean} [parentChanged] An element without a box passes that on: a flex container makes blocks through it.
  */
-function restyle(record, rewrite, parentChanged = false) {
+function restyleOne(record, rewrite) {
   const { styleFlags, display, unrendered, overflows } = record;
   let changed = readStyle(record);
   if (rewrite || record.overflows !== overflows || (record.bits & WATCHED && !watched.has(record))) changed = track(record) || changed;
   if (changed || rewrite) writeElement(record);
-  const same = styleFlags === record.styleFlags && display === record.display && unrendered === record.unrendered;
-  if (same && !(parentChanged && display === 'contents')) return;
-  for (const child of record.children) if (child.tag) restyle(child, false, true);
+  return styleFlags !== record.styleFlags || display !== record.display || unrendered !== record.unrendered;
 }
 
 /** @param {Mirrored} record */

@@ -1,0 +1,132 @@
+package axtree
+
+import "github.com/pagesift/pagesift/services/browser/dom"
+
+// Next returns the tree for the document that replaces t's in its tab. If the two are of one site, each control
+// that does the same in both keeps its ref. t must not be updated again.
+func (t *Tree) Next() *Tree {
+	next := New(t.refs)
+	if next.previous = t.previous; t.previous == nil && t.page != nil {
+		next.previous = t.page
+	}
+	return next
+}
+
+// cross hands the previous document's refs to the drafted controls. A page without any, such as one that only
+// redirects or is still loading, is passed over.
+func (t *Tree) cross(top *draft) {
+	if t.previous == nil || top == nil || !top.holdsAction {
+		return
+	}
+	previous := t.previous
+	t.previous = nil
+	from, to := addressOf(previous.Doc, true), addressOf(t.page.Doc, false)
+	if !from.sameSite(to) {
+		return
+	}
+	labels := map[*dom.Node]uint64{}
+	top.eachControl(func(d *draft) {
+		if d.source.Doc == t.page.Doc && memoOf(d.source).own.ref == "" {
+			labels[d.source] = hashOf(d.role, firstOf(d.name, d.text))
+		}
+	})
+	before := newSurvey(previous, true, func(n *dom.Node) uint64 { return either(n.Doc == previous.Doc, publishedLabel(n), 0) })
+	after := newSurvey(t.page, false, func(n *dom.Node) uint64 { return labels[n] })
+	samePlace := from.samePlace(to)
+	olds := before.byPurpose(samePlace)
+	for purpose, nows := range after.byPurpose(samePlace) {
+		// Twins are in doubt, unless they are links to one address from rows that say the same.
+		twins := olds[purpose]
+		if len(twins) != len(nows) {
+			continue
+		}
+		for i, now := range nows {
+			if len(nows) == 1 || after.destination(now.node) != "" && before.around(twins[i].place).rows == after.around(now.place).rows {
+				ref := peekMemo(twins[i].node).own.ref
+				memoOf(now.node).own.ref, t.byRef[ref] = ref, now.node
+			}
+		}
+	}
+}
+
+func (d *draft) eachControl(visit func(*draft)) {
+	if d.actionable && !d.folded {
+		visit(d)
+	}
+	for _, child := range d.children {
+		if child.holdsAction {
+			child.eachControl(visit)
+		}
+	}
+}
+
+// publishedLabel hashes the role and name that a control last had in a snapshot. It is 0 for any other node.
+func publishedLabel(n *dom.Node) uint64 {
+	m := peekMemo(n)
+	if m == nil || m.own.last == nil || !m.own.last.Element.Actionable {
+		return 0
+	}
+	e := m.own.last.Element
+	return hashOf(e.Role, firstOf(e.Name, e.Text))
+}
+
+func (s *survey) byPurpose(samePlace bool) map[uint64][]*site {
+	groups := make(map[uint64][]*site, len(s.sites))
+	for _, control := range s.sites {
+		if control.hidden {
+			continue
+		}
+		if purpose := s.purpose(control, samePlace); purpose != 0 {
+			groups[purpose] = append(groups[purpose], control)
+		}
+	}
+	return groups
+}
+
+// handover is a control's ref that has passed to a redrawing within a document.
+type handover struct {
+	from, to *dom.Node
+	// doubtful is true where much of what lay round the control has changed.
+	doubtful bool
+}
+
+// vetHandovers takes back the refs that passed to a control which looks the same and does something else.
+func (t *Tree) vetHandovers() {
+	handovers := t.handovers
+	if t.handovers = nil; len(handovers) == 0 {
+		return
+	}
+	olds, nows := make(map[*dom.Node]uint64, len(handovers)), make(map[*dom.Node]uint64, len(handovers))
+	for _, h := range handovers {
+		label := publishedLabel(h.to)
+		olds[h.from], nows[h.to] = label, label
+	}
+	before := newSurvey(t.page, true, func(n *dom.Node) uint64 { return olds[n] })
+	after := newSurvey(t.page, false, func(n *dom.Node) uint64 { return nows[n] })
+	oldSites, newSites := before.byNode(), after.byNode()
+	for _, h := range handovers {
+		if old, now := oldSites[h.from], newSites[h.to]; old == nil || now == nil || !doesTheSame(before, after, old, now, h.doubtful) {
+			own := &peekMemo(h.to).own
+			delete(t.byRef, own.ref)
+			*own = slot{}
+		}
+	}
+}
+
+func doesTheSame(before, after *survey, old, now *site, doubtful bool) bool {
+	from, to := before.addressOf(old.node.Doc), after.addressOf(now.node.Doc)
+	if !doubtful && from.page == to.page {
+		return before.effect(old) == after.effect(now)
+	}
+	samePlace := from.samePlace(to)
+	purpose := before.purpose(old, samePlace)
+	return purpose != 0 && purpose == after.purpose(now, samePlace)
+}
+
+func (s *survey) byNode() map[*dom.Node]*site {
+	sites := make(map[*dom.Node]*site, len(s.sites))
+	for _, control := range s.sites {
+		sites[control.node] = control
+	}
+	return sites
+}
