@@ -4,6 +4,7 @@ package browser
 import (
 	"context"
 	"errors"
+	"log/slog"
 
 	"google.golang.org/grpc"
 	"google.golang.org/grpc/codes"
@@ -16,6 +17,7 @@ import (
 	"github.com/pagesift/pagesift/services/browser/engine"
 	"github.com/pagesift/pagesift/services/browser/fault"
 	"github.com/pagesift/pagesift/services/browser/history"
+	"github.com/pagesift/pagesift/services/browser/intercept"
 	"github.com/pagesift/pagesift/services/browser/session"
 )
 
@@ -23,6 +25,7 @@ import (
 type Service struct {
 	pb.UnimplementedBrowserServiceServer
 	engine   *engine.Engine
+	exit     *intercept.Exit
 	sessions *registry
 }
 
@@ -32,17 +35,27 @@ func New(config Config) (*Service, error) {
 	if err != nil {
 		return nil, err
 	}
+	exit := &intercept.Exit{}
+	if config.CDPEndpoint == "" {
+		if exit, err = intercept.NewExit(settings.Origins, config.ProxyServer, config.ProxyBypass); err != nil {
+			return nil, err
+		}
+	} else if settings.Origins.Restricts() {
+		slog.Warn("a browser that pagesift did not start keeps its own network, so the allowed and blocked origins do not hold for WebSockets, WebRTC, prefetches and requests sent as a tab closes")
+	}
+	settings.Exit = exit
 	browser := engine.New(chromium.Options{
 		ExecutablePath: config.ExecutablePath, UserDataDir: config.UserDataDir, Headless: config.Headless, NoSandbox: config.NoSandbox,
-		ProxyServer: config.ProxyServer, ProxyBypass: config.ProxyBypass, IgnoreHTTPSErrors: config.IgnoreHTTPSErrors,
+		ProxyServer: exit.Server, ProxyBypass: exit.Bypass, Args: exit.Switches, IgnoreHTTPSErrors: config.IgnoreHTTPSErrors,
 	}, config.CDPEndpoint)
-	return &Service{engine: browser, sessions: newRegistry(config, func() *session.Session { return session.New(browser, settings) })}, nil
+	return &Service{engine: browser, exit: exit, sessions: newRegistry(config, func() *session.Session { return session.New(browser, settings) })}, nil
 }
 
 // Close closes every session, and the browser if it was started here.
 func (s *Service) Close() {
 	s.sessions.closeAll()
 	s.engine.Close()
+	s.exit.Close()
 }
 
 // Describe implements pb.BrowserServiceServer.

@@ -157,7 +157,9 @@ type Element struct {
 	// The DOM's attributes as written, without `style`.
 	Attributes []*Attribute `protobuf:"bytes,8,rep,name=attributes,proto3" json:"attributes,omitempty"`
 	// Whether a person could click, type into or otherwise operate it.
-	Actionable    bool `protobuf:"varint,9,opt,name=actionable,proto3" json:"actionable,omitempty"`
+	Actionable bool `protobuf:"varint,9,opt,name=actionable,proto3" json:"actionable,omitempty"`
+	// For a password field that is not empty: differs when what it holds does. Its key never leaves the browser stage.
+	ValueDigest   uint64 `protobuf:"fixed64,120,opt,name=value_digest,json=valueDigest,proto3" json:"value_digest,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -253,6 +255,13 @@ func (x *Element) GetActionable() bool {
 		return x.Actionable
 	}
 	return false
+}
+
+func (x *Element) GetValueDigest() uint64 {
+	if x != nil {
+		return x.ValueDigest
+	}
+	return 0
 }
 
 // An element's place in a snapshot. A snapshot is a list of nodes in page order.
@@ -1127,7 +1136,7 @@ const file_pagesift_v1_snapshot_proto_rawDesc = "" +
 	"\x1apagesift/v1/snapshot.proto\x12\vpagesift.v1\"5\n" +
 	"\tAttribute\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x14\n" +
-	"\x05value\x18\x02 \x01(\tR\x05value\"\x87\x02\n" +
+	"\x05value\x18\x02 \x01(\tR\x05value\"\xaa\x02\n" +
 	"\aElement\x12\x10\n" +
 	"\x03ref\x18\x01 \x01(\tR\x03ref\x12\x12\n" +
 	"\x04role\x18\x02 \x01(\tR\x04role\x12\x12\n" +
@@ -1141,7 +1150,8 @@ const file_pagesift_v1_snapshot_proto_rawDesc = "" +
 	"attributes\x12\x1e\n" +
 	"\n" +
 	"actionable\x18\t \x01(\bR\n" +
-	"actionable\"~\n" +
+	"actionable\x12!\n" +
+	"\fvalue_digest\x18x \x01(\x06R\vvalueDigest\"~\n" +
 	"\x04Node\x12.\n" +
 	"\aelement\x18\x01 \x01(\v2\x14.pagesift.v1.ElementR\aelement\x12\x14\n" +
 	"\x05depth\x18\x02 \x01(\x05R\x05depth\x12\x16\n" +

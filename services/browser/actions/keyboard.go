@@ -49,7 +49,7 @@ func typeText(c *Call, args *pb.Type) error {
 			return &page.Obstacle{Element: field, Reason: "is read-only"}
 		}
 		if field.Is(dom.Password) {
-			c.group.Masker.AddPassword(text)
+			c.tab.Mirror.AddPassword(text)
 		}
 		entry, err = a.Fields().Type(field, text, args.GetSlowly())
 		return err
@@ -57,6 +57,7 @@ func typeText(c *Call, args *pb.Type) error {
 	if err != nil {
 		return err
 	}
+	c.group.Masker.AddReformatted(args.GetText(), field.Value)
 	if !entry.Indirect && c.tab.Dialogs.Blocked() == nil {
 		noteValue(c, field, text)
 	}

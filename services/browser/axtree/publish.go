@@ -129,13 +129,13 @@ func (d *draft) element(ref string, last *Node) *pb.Element {
 	if last != nil {
 		e := last.Element
 		if e.Role == d.role && e.Name == d.name && e.Text == d.text && e.Value == d.value && e.Tag == tag &&
-			e.Actionable == d.actionable && sameAttributes(e.States, d.states) && sameAttributes(e.Attributes, attributes) {
+			e.ValueDigest == digestOf(d.source) && e.Actionable == d.actionable && sameAttributes(e.States, d.states) && sameAttributes(e.Attributes, attributes) {
 			return e
 		}
 	}
 	return &pb.Element{
 		Ref: ref, Role: d.role, Name: d.name, Text: d.text, Value: d.value, Actionable: d.actionable,
-		States: toAttributes(d.states), Tag: tag, Attributes: toAttributes(attributes),
+		States: toAttributes(d.states), Tag: tag, Attributes: toAttributes(attributes), ValueDigest: digestOf(d.source),
 	}
 }
 

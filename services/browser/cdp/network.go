@@ -12,10 +12,12 @@ type (
 		Redirect *HTTPResponse `json:"redirectResponse"`
 	}
 	HTTPRequest struct {
-		URL     string            `json:"url"`
-		Method  string            `json:"method"`
-		Headers map[string]string `json:"headers"`
-		HasBody bool              `json:"hasPostData"`
+		URL      string            `json:"url"`
+		Method   string            `json:"method"`
+		Headers  map[string]string `json:"headers"`
+		Fragment string            `json:"urlFragment"`
+		Body     string            `json:"postData"`
+		HasBody  bool              `json:"hasPostData"`
 	}
 	HTTPResponse struct {
 		Status  int32             `json:"status"`

@@ -130,7 +130,8 @@ const (
 
 	DOMShadowRootTypeClosed = proto.DOMShadowRootTypeClosed
 
-	FetchAuthChallengeResponseResponseCancelAuth = proto.FetchAuthChallengeResponseResponseCancelAuth
+	FetchAuthChallengeResponseResponseCancelAuth         = proto.FetchAuthChallengeResponseResponseCancelAuth
+	FetchAuthChallengeResponseResponseProvideCredentials = proto.FetchAuthChallengeResponseResponseProvideCredentials
 
 	InputDispatchKeyEventTypeKeyDown         = proto.InputDispatchKeyEventTypeKeyDown
 	InputDispatchKeyEventTypeKeyUp           = proto.InputDispatchKeyEventTypeKeyUp

@@ -42,6 +42,8 @@ func parseList(entries []string) (origins []origin, err error) {
 		if err != nil {
 			return nil, fmt.Errorf("%q is not an origin: %w", entry, err)
 		}
+		// A WebSocket belongs to the origin that serves it.
+		address.Scheme = strings.Replace(address.Scheme, "ws", "http", 1)
 		parsed := origin{address.Scheme, host, portOf(address)}
 		if anyPort || (address.Scheme == "" && parsed.port == "") {
 			parsed.port = "*"
@@ -58,18 +60,16 @@ func portOf(address *url.URL) string {
 	return map[string]string{"http": "80", "https": "443"}[address.Scheme]
 }
 
-func (o Origins) restricts() bool { return len(o.allowed)+len(o.blocked) > 0 }
+// Restricts reports whether any request is forbidden.
+func (o Origins) Restricts() bool { return len(o.allowed)+len(o.blocked) > 0 }
 
 // Allow reports whether a request may go to the URL.
 func (o Origins) Allow(rawURL string) bool {
-	if !o.restricts() {
+	if !o.Restricts() {
 		return true
 	}
-	// Only the origin is parsed, since browsers send paths that Go would refuse.
-	scheme, rest, _ := strings.Cut(rawURL, "://")
-	host, _, _ := strings.Cut(rest, "/")
-	address, err := url.Parse(scheme + "://" + host)
-	if err != nil {
+	address, _, ok := originOf(rawURL)
+	if !ok {
 		return false
 	}
 	name := strings.TrimSuffix(strings.ToLower(address.Hostname()), ".")
@@ -79,4 +79,26 @@ func (o Origins) Allow(rawURL string) bool {
 			(entry.host == name || (wild && strings.HasSuffix(name, suffix)))
 	}
 	return !slices.ContainsFunc(o.blocked, matches) && (len(o.allowed) == 0 || slices.ContainsFunc(o.allowed, matches))
+}
+
+// originOf parses only the origin of a URL, since browsers send paths that Go would refuse.
+func originOf(rawURL string) (address *url.URL, rest string, ok bool) {
+	scheme, rest, _ := strings.Cut(rawURL, "://")
+	end := authorityEnd(rest)
+	address, err := url.Parse(scheme + "://" + rest[:end])
+	if err != nil {
+		return &url.URL{}, "", false
+	}
+	return address, rest[end:], true
+}
+
+func authorityEnd(afterScheme string) int { return strings.IndexAny(afterScheme+"/", `/\?#`) }
+
+// serialized writes an origin as the browser does.
+func serialized(address *url.URL) string {
+	host := strings.ToLower(address.Host)
+	if ascii, err := idna.ToASCII(host); err == nil {
+		host = ascii
+	}
+	return address.Scheme + "://" + strings.TrimSuffix(host, ":"+portOf(&url.URL{Scheme: address.Scheme}))
 }

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"maps"
 	"net/http"
+	"net/url"
 	"slices"
 	"strings"
 	"sync"
@@ -33,9 +34,12 @@ var abortReasons = []string{
 type Rules struct {
 	origins Origins
 	files   *files.Guard
+	exit    *Exit
 
-	mu     sync.Mutex
-	routes []*route
+	mu       sync.Mutex
+	routes   []*route
+	logins   map[string]*url.Userinfo // by origin
+	answered map[string]bool          // challenges
 }
 
 type route struct {
@@ -47,6 +51,12 @@ type route struct {
 
 // New returns rules with no routes.
 func New(origins Origins, guard *files.Guard) *Rules { return &Rules{origins: origins, files: guard} }
+
+// Through says how the session's browser reaches the network. Call it before any other method.
+func (r *Rules) Through(exit *Exit) *Rules {
+	r.exit = exit
+	return r
+}
 
 // Add puts a route before the others.
 func (r *Rules) Add(spec *pb.Route) error {
@@ -136,9 +146,9 @@ func (r *route) mocks() bool { return r.Status != 0 || r.Body != nil || r.BodyFi
 func (r *Rules) Requests() []cdp.Request {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	enable, all := cdp.FetchEnable{HandleAuthRequests: true}, len(r.routes) > 0 || r.origins.restricts()
-	if !all {
-		enable.Patterns = []*cdp.FetchRequestPattern{{ResourceType: cdp.NetworkResourceTypeXHR}, {ResourceType: cdp.NetworkResourceTypeFetch}}
+	enable, all := cdp.FetchEnable{HandleAuthRequests: true}, len(r.routes) > 0 || r.origins.Restricts()
+	if !all && r.exit.proxyLogin() == nil {
+		enable.Patterns = append(r.loginPatterns(), &cdp.FetchRequestPattern{ResourceType: cdp.NetworkResourceTypeXHR}, &cdp.FetchRequestPattern{ResourceType: cdp.NetworkResourceTypeFetch})
 	}
 	return []cdp.Request{enable, cdp.NetworkSetCacheDisabled{CacheDisabled: all}}
 }
@@ -160,8 +170,7 @@ func (r *Rules) match(url, kind string) *route {
 func (r *Rules) Handle(session *cdp.Session, paused *cdp.RequestPaused) {
 	id, url := paused.ID, paused.Request.URL
 	if paused.Challenge != nil {
-		refusal := &cdp.FetchAuthChallengeResponse{Response: cdp.FetchAuthChallengeResponseResponseCancelAuth}
-		session.Send(cdp.FetchContinueWithAuth{RequestID: id, AuthChallengeResponse: refusal})
+		session.Send(r.answer(id, paused))
 		return
 	}
 	route := r.match(url, paused.Type)

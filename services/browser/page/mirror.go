@@ -92,10 +92,8 @@ func (m *Mirror) apply(v *view, facts gjson.Result, patch string) error {
 		}
 	}
 	passwords, err := v.doc.Apply(patch)
-	for _, field := range passwords {
-		t.group.Masker.AddPassword(field.Value)
-		t.group.Masker.AddPassword(field.Attr("value"))
-	}
+	m.notePasswords(v.doc, passwords, facts.Get("first").Bool())
+	t.group.Masker.AddHeader("Cookie", facts.Get("cookies").Str)
 	v.focus = int(facts.Get("focus").Int())
 	if v.frame == t.main {
 		m.title = clean(facts.Get("title").Str, longestURL)

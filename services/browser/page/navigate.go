@@ -19,7 +19,7 @@ var networkErrors = map[string]string{
 	"net::ERR_UNSAFE_PORT":              "browsers refuse that port",
 	"net::ERR_SSL_PROTOCOL_ERROR":       "the server does not speak HTTPS",
 	"net::ERR_PROXY_CONNECTION_FAILED":  "the proxy cannot be reached",
-	"net::ERR_INVALID_AUTH_CREDENTIALS": "it asks for a login, which goes in the URL as user:password@host",
+	"net::ERR_INVALID_AUTH_CREDENTIALS": "it or the proxy asks for a login, which is missing or wrong; it goes in the URL as user:password@host",
 }
 
 // Navigator takes a tab from page to page.
@@ -28,7 +28,10 @@ type Navigator struct{ *Act }
 // Open loads a URL, and returns once the response has come or a dialog has opened.
 func (n Navigator) Open(url string) error {
 	t, g := n.tab, n.tab.group
-	g.Masker.AddURL(url)
+	url, err := g.Traffic.takeLogin(n.ctx, url)
+	if err != nil {
+		return err
+	}
 	if err := g.settings.CheckURL(url); err != nil {
 		return fault.Denied("%w", err)
 	}
@@ -38,7 +41,7 @@ func (n Navigator) Open(url string) error {
 	g.mu.Unlock()
 
 	call := t.session.Start(cdp.PageNavigate{URL: url})
-	err := g.await(n.ctx, time.Now().Add(g.settings.NavigationTimeout), call.Done(), func() bool { return t.Dialogs.open != nil && t.Dialogs.open != open })
+	err = g.await(n.ctx, time.Now().Add(g.settings.NavigationTimeout), call.Done(), func() bool { return t.Dialogs.open != nil && t.Dialogs.open != open })
 	if !call.Finished() {
 		if err == nil {
 			return nil
@@ -52,7 +55,7 @@ func (n Navigator) Open(url string) error {
 
 	reply, err := cdp.As[cdp.Navigation](call.Wait(n.ctx))
 	var refusal *cdp.Refusal
-	failure := strings.TrimSuffix(reply.Error, ".Inspector")
+	failure := g.Rules.Cause(url, strings.TrimSuffix(reply.Error, ".Inspector"))
 	switch {
 	case errors.As(err, &refusal):
 		return fault.Invalid("cannot open %s: %s", snapshot.Message(url), strings.ToLower(refusal.Message))

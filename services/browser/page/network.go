@@ -22,6 +22,8 @@ const (
 	// Chromium keeps bodies for later reading in buffers of these sizes.
 	mostBodyBytes = 32 << 20
 	longestBody   = 8 << 20
+	// A request's body up to this size comes with its event, and is searched for credentials.
+	longestSearchedBody = 8 << 10
 )
 
 // sheetRequest returns the request that brought a style sheet to a frame's process.
@@ -93,7 +95,7 @@ func (n *Network) held(id string) *Request {
 func (n *Network) failed(r *Request, event *cdp.LoadingFailed) {
 	// The page's own abort, or leaving it, is no failure.
 	if g := n.tab.group; r.Status < 400 && !event.Canceled {
-		r.Error = failureOf(event)
+		r.Error = g.Rules.Cause(r.URL, failureOf(event))
 	} else if r.Type == "document" && r.Status == http.StatusOK && r.navigation == n.tab.navigations && g.downloads.begun == 0 {
 		g.expected.addFor(n.tab, expectDownload, "a download", excerptWait)
 	}
@@ -115,6 +117,8 @@ func (n *Network) requested(session *cdp.Session, event *cdp.RequestSent) {
 		return
 	}
 	g.Masker.AddURL(url)
+	g.Masker.AddURL(about.Fragment)
+	g.Masker.AddBody(about.Body)
 	r := &Request{
 		Index: g.Journal.NextRequest(), Method: clean(about.Method, 20), URL: clean(url, longestURL), Type: clean(kind, 20),
 		RequestHeaders: g.Traffic.headers(about.Headers), ResponseHeaders: map[string]string{}, HasBody: about.HasBody,

@@ -17,7 +17,7 @@ type Traffic struct {
 
 func (tr *Traffic) watch(session *cdp.Session) {
 	session.Send(cdp.Raw{Method: "Network.enable", Params: map[string]any{
-		"maxTotalBufferSize": mostBodyBytes, "maxResourceBufferSize": longestBody, "maxPostDataSize": 1,
+		"maxTotalBufferSize": mostBodyBytes, "maxResourceBufferSize": longestBody, "maxPostDataSize": longestSearchedBody,
 	}})
 	if agent := tr.group.settings.Device.UserAgent; agent != "" {
 		session.Send(cdp.NetworkSetUserAgentOverride{UserAgent: agent})
@@ -63,4 +63,17 @@ func (tr *Traffic) headers(given map[string]string) map[string]string {
 		headers[clean(strings.ToLower(name), 200)] = clean(value, longestURL)
 	}
 	return headers
+}
+
+// takeLogin returns a URL without its user:password@, which the rules keep for when the site asks.
+func (tr *Traffic) takeLogin(ctx context.Context, url string) (string, error) {
+	g := tr.group
+	g.Masker.AddURL(url)
+	bare, login := g.Rules.TakeLogin(url, g.Masker.Reveal)
+	if login == nil {
+		return url, nil
+	}
+	password, _ := login.Password()
+	g.Masker.AddPassword(password, slices.Values([]string{login.Username(), bare}))
+	return bare, tr.ApplyRules(ctx)
 }

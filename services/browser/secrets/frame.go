@@ -6,6 +6,8 @@ import (
 	"strings"
 	"sync"
 
+	"google.golang.org/protobuf/proto"
+
 	pb "github.com/pagesift/pagesift/proto/pagesift/v1"
 )
 
@@ -14,7 +16,6 @@ var exempt = []string{
 	"Range.Session", "Page.Focus", "Outcome.Targets", "Aim.Ref", "Aim.Role", "Aim.ContainerRole",
 	"Element.Ref", "Element.Role", "Element.Tag", "Attribute.Name",
 	"ConsoleMessage.Level", "NetworkRequest.Method", "NetworkRequest.ResourceType",
-	"SnapshotFrame.Result",
 }
 
 // settings names the strings that are not data. It holds for everything inside a field that is a message.
@@ -36,9 +37,29 @@ func (m *Masker) Frame(frame *pb.SnapshotFrame) {
 	defer m.mu.RUnlock()
 	header := frame.GetHeader()
 	w := walk{search: search{Masker: m}, acrossDocuments: len(frame.Before) > 0 && header.GetBefore().GetDocument() != header.GetAfter().GetDocument()}
+	if header.GetOutcome().GetResultKind() == pb.ResultKind_RESULT_KIND_MARKDOWN {
+		w.result = inPage
+	}
 	root := reflect.ValueOf(frame)
 	if masked := w.message(root, planOf(root.Type())); masked.IsValid() {
 		copyFields(root, masked)
+	}
+	markNewPasswords(frame)
+}
+
+// markNewPasswords shows that a password field holds something else, which its bullets do not.
+func markNewPasswords(frame *pb.SnapshotFrame) {
+	former := map[string]uint64{}
+	for _, node := range frame.Before {
+		if digest := node.GetElement().GetValueDigest(); digest != 0 {
+			former[node.Element.Ref] = digest
+		}
+	}
+	for _, node := range frame.After {
+		if e := node.GetElement(); e.GetValueDigest() != 0 && e.Value != "" && former[e.Ref] != 0 && former[e.Ref] != e.ValueDigest {
+			node.Element = proto.CloneOf(e)
+			node.Element.Value += " (new)"
+		}
 	}
 }
 
@@ -86,6 +107,7 @@ type walk struct {
 	search
 	at              position
 	acrossDocuments bool
+	result          setting
 	former          map[slot][]string // what was hidden in the old snapshot
 	formerAnywhere  map[string]bool
 }
@@ -109,6 +131,8 @@ func (w *walk) message(message reflect.Value, steps plan) (masked reflect.Value)
 		}
 		if step.name == "Before" || step.name == "After" {
 			w.at.side = step.name
+		} else if step.name == "Result" {
+			w.at.setting = w.result
 		}
 		if changed := w.value(fields.Field(step.index), step); changed.IsValid() {
 			if !masked.IsValid() {

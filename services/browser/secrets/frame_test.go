@@ -112,7 +112,7 @@ func BenchmarkClick(b *testing.B) {
 				if i%500 == 0 { // or the clicks themselves would age the session
 					b.StopTimer()
 					m = New(nil)
-					m.AddPassword("Salt&Pepper99")
+					m.AddPassword("Salt&Pepper99", nil)
 					for range rotated {
 						m.AddHeader("Set-Cookie", "sid="+token(seeded))
 					}
@@ -127,7 +127,7 @@ func BenchmarkClick(b *testing.B) {
 
 func BenchmarkWholePage(b *testing.B) {
 	m, nodes := New(nil), links(10_000)
-	m.AddPassword("Salt&Pepper99")
+	m.AddPassword("Salt&Pepper99", nil)
 	for b.Loop() {
 		m.Frame(&pb.SnapshotFrame{After: nodes})
 	}

@@ -59,17 +59,19 @@ func (m *Masker) Reveal(text string) string {
 	return text
 }
 
-// AddPassword remembers what a password field holds.
-func (m *Masker) AddPassword(value string) { m.AddPasswordOn(value, nil) }
-
-// AddPasswordOn remembers what a password field holds. shown yields what the page showed before, and may be nil.
-func (m *Masker) AddPasswordOn(value string, shown iter.Seq[string]) {
+// AddPassword remembers what a password field holds. shown yields what the page showed before, and may be nil.
+func (m *Masker) AddPassword(value string, shown iter.Seq[string]) {
 	m.addTyped(value, Mask, shown)
 }
 
 // AddReformatted remembers what a field has made of the text that was typed into it, if that names a secret.
 func (m *Masker) AddReformatted(name, held string) {
-	if value, ok := m.named[name]; ok && held != value {
+	value, ok := m.named[name]
+	if !ok || held == value || len(held) > 2*len(value)+gram {
+		return
+	}
+	// A field that refused the text holds something else.
+	if value, kept := lettersAndDigits(value), lettersAndDigits(held); kept != "" && (strings.Contains(value, kept) || strings.Contains(kept, value)) {
 		m.addTyped(held, labelOf(name), nil)
 	}
 }

@@ -32,7 +32,7 @@ func TestStrongSecretsInEverySpelling(t *testing.T) {
 	key := "sk-" + strings.Repeat("0123456789abcdef", 9)
 	m := New(map[string]string{"KEY": key, "CARD": "4242424242424242", "MAIL": "ann.lee@example.com"})
 	for _, password := range []string{"hunter2&/ é", "Salt&Pepper99", "Search4me!x", "-Straße_77+", "correct horse battery staple"} {
-		m.AddPassword(password)
+		m.AddPassword(password, nil)
 	}
 	check(t, m.Text, map[string]string{
 		"a hunter2&/ é b":                  "a [masked] b",
@@ -66,9 +66,9 @@ func TestWeakPasswords(t *testing.T) {
 	m := New(map[string]string{"PW": "password"})
 	page := slices.Values([]string{"Welcome to the Dragon Inn", "admin", "Order 91234567"})
 	for _, password := range []string{"123456", "dragon", "admin", "notable", "4821", "737", "7", "s", "su", "sun", "sunn", "sunny"} {
-		m.AddPasswordOn(password, page)
+		m.AddPassword(password, page)
 	}
-	m.AddPasswordOn("123456", slices.Values([]string{"You typed 123456"}))
+	m.AddPassword("123456", slices.Values([]string{"You typed 123456"}))
 	check(t, m.Text, map[string]string{
 		"You typed 123456.": "You typed [masked].", "123 456": "[masked]", "密码是123456": "密码是[masked]",
 		"Order 91234567": "", "0.123456": "", "123456px": "",
@@ -176,7 +176,7 @@ func token(seeded *rand.Rand) string {
 func TestRotationForgetsNothingThatIsInUse(t *testing.T) {
 	seeded, m := rand.New(rand.NewPCG(1, 1)), New(nil)
 	first, login := token(seeded), token(seeded)
-	m.AddPassword("Salt&Pepper99")
+	m.AddPassword("Salt&Pepper99", nil)
 	m.AddCookie("sid=" + first)
 	for i := range 60_000 {
 		m.AddHeader("Cookie", "auth="+login+"; sid="+token(seeded))
@@ -202,7 +202,7 @@ func TestAnyPasswordUnderAnyEscapes(t *testing.T) {
 		}
 		password += "Wk8"
 		m, text := New(nil), password
-		m.AddPassword(password)
+		m.AddPassword(password, nil)
 		for range seeded.IntN(4) {
 			text = escapes[seeded.IntN(len(escapes))](text)
 		}
@@ -217,7 +217,7 @@ func FuzzMask(f *testing.F) {
 	f.Add("é", "form-data; name=\"pw\"\r\n\r\n%C3%A9 a://b:c@d")
 	f.Fuzz(func(t *testing.T, password, text string) {
 		m := New(nil)
-		m.AddPassword(password)
+		m.AddPassword(password, nil)
 		m.AddURL(text)
 		m.AddHeader("Cookie", text)
 		if got := m.Data(text + password); utf8.ValidString(text) && utf8.ValidString(password) && !utf8.ValidString(got) {

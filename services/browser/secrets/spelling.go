@@ -148,3 +148,7 @@ func (l *layer) span(start, end int, label string) span {
 	_, size := utf8.DecodeRuneInString(l.text[last:])
 	return span{int(l.from[start]), last + size, label}
 }
+
+func lettersAndDigits(text string) string {
+	return strings.ToLower(strings.Join(strings.FieldsFunc(text, func(r rune) bool { return notLetter(r) && !unicode.IsDigit(r) }), ""))
+}

@@ -30,6 +30,7 @@ var ErrClosed = errors.New("the session has been closed")
 type Settings struct {
 	actions.Settings
 	Origins      intercept.Origins
+	Exit         *intercept.Exit
 	Secrets      map[string]string
 	StorageState *actions.StorageState
 }
@@ -48,7 +49,7 @@ type Session struct {
 // New returns a session that has not touched the browser yet.
 func New(browser *engine.Engine, settings *Settings) *Session {
 	s := &Session{engine: browser, settings: settings, turn: make(chan struct{}, 1), shared: page.Shared{
-		Refs: axtree.NewRefs(), Masker: secrets.New(settings.Secrets), Rules: intercept.New(settings.Origins, settings.Files),
+		Refs: axtree.NewRefs(), Masker: secrets.New(settings.Secrets), Rules: intercept.New(settings.Origins, settings.Files).Through(settings.Exit),
 		Journal: &journal.Journal{}, History: &history.History{},
 	}}
 	s.life, s.end = context.WithCancelCause(context.Background())
@@ -156,6 +157,7 @@ func (s *Session) start(ctx context.Context) (*actions.Call, error) {
 func (s *Session) record(ctx context.Context, tab *page.Tab, taken history.Snapshot) *history.Snapshot {
 	s.group.AnnounceTabs(ctx)
 	taken.Page = tab.Page()
+	s.shared.Masker.AddURL(taken.Page.GetUrl()) // a script may have put a token in it
 	if taken.Root == nil {
 		taken.Root = tab.Mirror.Lines()
 	}

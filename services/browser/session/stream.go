@@ -40,9 +40,10 @@ func (s *Session) baseline(id uint64) (*history.Snapshot, error) {
 
 func (s *Session) pair(span *pb.Range, before, after *history.Snapshot, extent pb.Extent) *pb.SnapshotFrame {
 	frame := s.shared.History.Pair(span, before, after, extent)
-	s.shared.Masker.Frame(frame)
-	if frame.Result = strings.ToValidUTF8(frame.Result, "\uFFFD"); !after.Unmasked {
-		frame.Result = s.shared.Masker.Data(frame.Result)
+	result := strings.ToValidUTF8(frame.Result, "\uFFFD")
+	frame.Result = result
+	if s.shared.Masker.Frame(frame); after.Unmasked {
+		frame.Result = result
 	}
 	return frame
 }

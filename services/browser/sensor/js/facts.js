@@ -173,7 +173,7 @@ export function readLiveState(record) {
       flags = (node.checked ? CHECKED : 0) | (node.indeterminate ? INDETERMINATE : 0);
     } else {
       value = type === 'file' ? Array.from(node.files ?? [], (file) => file.name).join(', ') : node.value;
-      if (type === 'password' || /-password\b/i.test(attribute(node, 'autocomplete') ?? '')) passwords.add(node);
+      if (type === 'password' || /-password\b|\bcc-(?:number|csc)\b/i.test(attribute(node, 'autocomplete') ?? '')) passwords.add(node);
       if (passwords.has(node)) flags = PASSWORD;
     }
     validation = validationOf(node, value);

@@ -1,6 +1,7 @@
 // What the browser service calls. The sensor lives in a world of its own, which the page's scripts cannot reach.
 
 import { onHook } from './channel.js';
+import { takeCookies } from './cookies.js';
 import { focusField, focusedElement, selectOptions } from './fields.js';
 import { addShadowRoot, isBehind, nearestRecord, records, roots, startOver, takePatch } from './mirror.js';
 import { isConnected } from './natives.js';
@@ -37,6 +38,7 @@ function collect(stamp, more) {
     ...more,
     first,
     title: document.title,
+    cookies: takeCookies(),
     focus: nearestRecord(focusedElement())?.id,
     transients: takeTransients(stamp),
     sheets: [...wantedSheets],
