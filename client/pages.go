@@ -74,6 +74,9 @@ func (s *Session) send(ctx context.Context, action *pb.Action) (*pb.ActResponse,
 	}
 	if !s.pages.isGone() {
 		acted, err := s.config.Browser.Act(ctx, &pb.ActRequest{Session: s.pages.id, Action: action, Keep: s.pages.needed()})
+		if err = s.config.Voice.Error(err); acted.GetProblem() != nil {
+			acted.Failure = s.config.Voice.Problem(acted.Problem)
+		}
 		s.refsIssued = max(s.refsIssued, acted.GetRefsIssued())
 		s.pages.untold = s.pages.untold || catalog.Is(action, catalog.Acts) && (err == nil || ctx.Err() != nil)
 		if status.Code(err) == codes.Unavailable {

@@ -12,6 +12,7 @@ import (
 	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/status"
 
+	"github.com/pagesift/pagesift/internal/words"
 	"github.com/pagesift/pagesift/services/browser/session"
 )
 
@@ -83,7 +84,7 @@ func (r *registry) use(id string, call func(*entry) error) error {
 		}
 	}()
 	if err := call(found); err != nil {
-		return status.Error(codeOf(err), found.Mask(err.Error()))
+		return words.MCP.Status(codeOf(err), found.Problem(err))
 	}
 	return nil
 }

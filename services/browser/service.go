@@ -114,7 +114,7 @@ func (s *Service) Act(ctx context.Context, request *pb.ActRequest) (response *pb
 	}
 	err = s.sessions.use(id, func(found *entry) error {
 		response, err = found.Act(ctx, request)
-		response.Session, response.Failure, response.RefsIssued = id, found.Mask(response.Failure), found.Refs().Issued()
+		response.Session, response.RefsIssued = id, found.Refs().Issued()
 		return err
 	})
 	return response, err

@@ -11,6 +11,7 @@ import (
 	"google.golang.org/grpc/status"
 
 	"github.com/pagesift/pagesift/internal/snapshot"
+	"github.com/pagesift/pagesift/internal/words"
 	pb "github.com/pagesift/pagesift/proto/pagesift/v1"
 	"github.com/pagesift/pagesift/services/filter/document"
 	"github.com/pagesift/pagesift/services/filter/jq"
@@ -90,6 +91,7 @@ func (j *job) tool(name string) string {
 }
 
 func (j *job) fromFrame(ctx context.Context, frame *pb.ChangeFrame) (*pb.Reply, error) {
+	words.Voice(j.GetVoice()).Reword(frame)
 	reply := &pb.Reply{Snapshot: frame.GetHeader().GetRange().GetTo(), UntilMatched: j.untilMatches()}
 	kind := frame.GetHeader().GetOutcome().GetResultKind()
 	isList := kind == pb.ResultKind_RESULT_KIND_CONSOLE || kind == pb.ResultKind_RESULT_KIND_NETWORK

@@ -434,6 +434,8 @@ type ActResponse struct {
 	File *File `protobuf:"bytes,3,opt,name=file,proto3" json:"file,omitempty"`
 	// Why an action stopped part of the way, such as which step of a batch failed.
 	Failure string `protobuf:"bytes,4,opt,name=failure,proto3" json:"failure,omitempty"`
+	// The same, typed.
+	Problem *Problem `protobuf:"bytes,100,opt,name=problem,proto3" json:"problem,omitempty"`
 	// How many refs the session has given out.
 	RefsIssued uint64 `protobuf:"varint,5,opt,name=refs_issued,json=refsIssued,proto3" json:"refs_issued,omitempty"`
 	// A snapshot of the page as it stood just before the action's input, or 0 if there was none.
@@ -502,6 +504,13 @@ func (x *ActResponse) GetFailure() string {
 		return x.Failure
 	}
 	return ""
+}
+
+func (x *ActResponse) GetProblem() *Problem {
+	if x != nil {
+		return x.Problem
+	}
+	return nil
 }
 
 func (x *ActResponse) GetRefsIssued() uint64 {
@@ -737,7 +746,7 @@ var File_pagesift_v1_browser_proto protoreflect.FileDescriptor
 
 const file_pagesift_v1_browser_proto_rawDesc = "" +
 	"\n" +
-	"\x19pagesift/v1/browser.proto\x12\vpagesift.v1\x1a\x18pagesift/v1/action.proto\x1a\x1apagesift/v1/snapshot.proto\"'\n" +
+	"\x19pagesift/v1/browser.proto\x12\vpagesift.v1\x1a\x18pagesift/v1/action.proto\x1a\x18pagesift/v1/notice.proto\x1a\x1apagesift/v1/snapshot.proto\"'\n" +
 	"\x0fDescribeRequest\x12\x14\n" +
 	"\x05start\x18\x01 \x01(\bR\x05start\"~\n" +
 	"\x10DescribeResponse\x12\x1a\n" +
@@ -757,12 +766,13 @@ const file_pagesift_v1_browser_proto_rawDesc = "" +
 	"ActRequest\x12\x18\n" +
 	"\asession\x18\x01 \x01(\tR\asession\x12+\n" +
 	"\x06action\x18\x02 \x01(\v2\x13.pagesift.v1.ActionR\x06action\x12\x12\n" +
-	"\x04keep\x18\x03 \x03(\x04R\x04keep\"\xed\x01\n" +
+	"\x04keep\x18\x03 \x03(\x04R\x04keep\"\x9d\x02\n" +
 	"\vActResponse\x12\x18\n" +
 	"\asession\x18\x01 \x01(\tR\asession\x12\x1a\n" +
 	"\bsnapshot\x18\x02 \x01(\x04R\bsnapshot\x12%\n" +
 	"\x04file\x18\x03 \x01(\v2\x11.pagesift.v1.FileR\x04file\x12\x18\n" +
-	"\afailure\x18\x04 \x01(\tR\afailure\x12\x1f\n" +
+	"\afailure\x18\x04 \x01(\tR\afailure\x12.\n" +
+	"\aproblem\x18d \x01(\v2\x14.pagesift.v1.ProblemR\aproblem\x12\x1f\n" +
 	"\vrefs_issued\x18\x05 \x01(\x04R\n" +
 	"refsIssued\x12\x16\n" +
 	"\x06before\x18\x06 \x01(\x04R\x06before\x12\x1a\n" +
@@ -822,34 +832,36 @@ var file_pagesift_v1_browser_proto_goTypes = []any{
 	(*BrowserServiceWatchResponse)(nil), // 12: pagesift.v1.BrowserServiceWatchResponse
 	(*Action)(nil),                      // 13: pagesift.v1.Action
 	(*File)(nil),                        // 14: pagesift.v1.File
-	(*Range)(nil),                       // 15: pagesift.v1.Range
-	(*SnapshotFrame)(nil),               // 16: pagesift.v1.SnapshotFrame
+	(*Problem)(nil),                     // 15: pagesift.v1.Problem
+	(*Range)(nil),                       // 16: pagesift.v1.Range
+	(*SnapshotFrame)(nil),               // 17: pagesift.v1.SnapshotFrame
 }
 var file_pagesift_v1_browser_proto_depIdxs = []int32{
 	13, // 0: pagesift.v1.ActRequest.action:type_name -> pagesift.v1.Action
 	14, // 1: pagesift.v1.ActResponse.file:type_name -> pagesift.v1.File
-	15, // 2: pagesift.v1.ReadRequest.range:type_name -> pagesift.v1.Range
-	0,  // 3: pagesift.v1.ReadRequest.extent:type_name -> pagesift.v1.Extent
-	16, // 4: pagesift.v1.ReadResponse.frame:type_name -> pagesift.v1.SnapshotFrame
-	0,  // 5: pagesift.v1.BrowserServiceWatchRequest.extent:type_name -> pagesift.v1.Extent
-	16, // 6: pagesift.v1.BrowserServiceWatchResponse.frame:type_name -> pagesift.v1.SnapshotFrame
-	1,  // 7: pagesift.v1.BrowserService.Describe:input_type -> pagesift.v1.DescribeRequest
-	3,  // 8: pagesift.v1.BrowserService.OpenSession:input_type -> pagesift.v1.OpenSessionRequest
-	5,  // 9: pagesift.v1.BrowserService.CloseSession:input_type -> pagesift.v1.CloseSessionRequest
-	7,  // 10: pagesift.v1.BrowserService.Act:input_type -> pagesift.v1.ActRequest
-	9,  // 11: pagesift.v1.BrowserService.Read:input_type -> pagesift.v1.ReadRequest
-	11, // 12: pagesift.v1.BrowserService.Watch:input_type -> pagesift.v1.BrowserServiceWatchRequest
-	2,  // 13: pagesift.v1.BrowserService.Describe:output_type -> pagesift.v1.DescribeResponse
-	4,  // 14: pagesift.v1.BrowserService.OpenSession:output_type -> pagesift.v1.OpenSessionResponse
-	6,  // 15: pagesift.v1.BrowserService.CloseSession:output_type -> pagesift.v1.CloseSessionResponse
-	8,  // 16: pagesift.v1.BrowserService.Act:output_type -> pagesift.v1.ActResponse
-	10, // 17: pagesift.v1.BrowserService.Read:output_type -> pagesift.v1.ReadResponse
-	12, // 18: pagesift.v1.BrowserService.Watch:output_type -> pagesift.v1.BrowserServiceWatchResponse
-	13, // [13:19] is the sub-list for method output_type
-	7,  // [7:13] is the sub-list for method input_type
-	7,  // [7:7] is the sub-list for extension type_name
-	7,  // [7:7] is the sub-list for extension extendee
-	0,  // [0:7] is the sub-list for field type_name
+	15, // 2: pagesift.v1.ActResponse.problem:type_name -> pagesift.v1.Problem
+	16, // 3: pagesift.v1.ReadRequest.range:type_name -> pagesift.v1.Range
+	0,  // 4: pagesift.v1.ReadRequest.extent:type_name -> pagesift.v1.Extent
+	17, // 5: pagesift.v1.ReadResponse.frame:type_name -> pagesift.v1.SnapshotFrame
+	0,  // 6: pagesift.v1.BrowserServiceWatchRequest.extent:type_name -> pagesift.v1.Extent
+	17, // 7: pagesift.v1.BrowserServiceWatchResponse.frame:type_name -> pagesift.v1.SnapshotFrame
+	1,  // 8: pagesift.v1.BrowserService.Describe:input_type -> pagesift.v1.DescribeRequest
+	3,  // 9: pagesift.v1.BrowserService.OpenSession:input_type -> pagesift.v1.OpenSessionRequest
+	5,  // 10: pagesift.v1.BrowserService.CloseSession:input_type -> pagesift.v1.CloseSessionRequest
+	7,  // 11: pagesift.v1.BrowserService.Act:input_type -> pagesift.v1.ActRequest
+	9,  // 12: pagesift.v1.BrowserService.Read:input_type -> pagesift.v1.ReadRequest
+	11, // 13: pagesift.v1.BrowserService.Watch:input_type -> pagesift.v1.BrowserServiceWatchRequest
+	2,  // 14: pagesift.v1.BrowserService.Describe:output_type -> pagesift.v1.DescribeResponse
+	4,  // 15: pagesift.v1.BrowserService.OpenSession:output_type -> pagesift.v1.OpenSessionResponse
+	6,  // 16: pagesift.v1.BrowserService.CloseSession:output_type -> pagesift.v1.CloseSessionResponse
+	8,  // 17: pagesift.v1.BrowserService.Act:output_type -> pagesift.v1.ActResponse
+	10, // 18: pagesift.v1.BrowserService.Read:output_type -> pagesift.v1.ReadResponse
+	12, // 19: pagesift.v1.BrowserService.Watch:output_type -> pagesift.v1.BrowserServiceWatchResponse
+	14, // [14:20] is the sub-list for method output_type
+	8,  // [8:14] is the sub-list for method input_type
+	8,  // [8:8] is the sub-list for extension type_name
+	8,  // [8:8] is the sub-list for extension extendee
+	0,  // [0:8] is the sub-list for field type_name
 }
 
 func init() { file_pagesift_v1_browser_proto_init() }
@@ -858,6 +870,7 @@ func file_pagesift_v1_browser_proto_init() {
 		return
 	}
 	file_pagesift_v1_action_proto_init()
+	file_pagesift_v1_notice_proto_init()
 	file_pagesift_v1_snapshot_proto_init()
 	type x struct{}
 	out := protoimpl.TypeBuilder{

@@ -44,7 +44,7 @@ type BrowserServiceClient interface {
 	CloseSession(ctx context.Context, in *CloseSessionRequest, opts ...grpc.CallOption) (*CloseSessionResponse, error)
 	// Does one action, waits for what it set going, and takes a snapshot. Never retry it.
 	// A bad argument gives INVALID_ARGUMENT, a page that refuses FAILED_PRECONDITION, a guard PERMISSION_DENIED,
-	// and a browser that died ABORTED.
+	// and a browser that died ABORTED. The status has a Problem as its detail.
 	Act(ctx context.Context, in *ActRequest, opts ...grpc.CallOption) (*ActResponse, error)
 	// Streams the two snapshots of a range, and the events between them.
 	Read(ctx context.Context, in *ReadRequest, opts ...grpc.CallOption) (grpc.ServerStreamingClient[ReadResponse], error)
@@ -165,7 +165,7 @@ type BrowserServiceServer interface {
 	CloseSession(context.Context, *CloseSessionRequest) (*CloseSessionResponse, error)
 	// Does one action, waits for what it set going, and takes a snapshot. Never retry it.
 	// A bad argument gives INVALID_ARGUMENT, a page that refuses FAILED_PRECONDITION, a guard PERMISSION_DENIED,
-	// and a browser that died ABORTED.
+	// and a browser that died ABORTED. The status has a Problem as its detail.
 	Act(context.Context, *ActRequest) (*ActResponse, error)
 	// Streams the two snapshots of a range, and the events between them.
 	Read(*ReadRequest, grpc.ServerStreamingServer[ReadResponse]) error

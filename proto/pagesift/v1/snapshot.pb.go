@@ -348,7 +348,9 @@ type Page struct {
 	// The HTTP status of the document, or 0.
 	Status int32 `protobuf:"varint,5,opt,name=status,proto3" json:"status,omitempty"`
 	// Sentences about what blocks the page now: an open dialog or file chooser.
-	Blockers      []string `protobuf:"bytes,6,rep,name=blockers,proto3" json:"blockers,omitempty"`
+	Blockers []string `protobuf:"bytes,6,rep,name=blockers,proto3" json:"blockers,omitempty"`
+	// The same, typed.
+	Blocking      []*Notice `protobuf:"bytes,100,rep,name=blocking,proto3" json:"blocking,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -425,6 +427,13 @@ func (x *Page) GetBlockers() []string {
 	return nil
 }
 
+func (x *Page) GetBlocking() []*Notice {
+	if x != nil {
+		return x.Blocking
+	}
+	return nil
+}
+
 // Something that happened between two snapshots.
 type Event struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -434,7 +443,9 @@ type Event struct {
 	//	*Event_Network
 	//	*Event_Notice
 	//	*Event_Transient
-	Kind          isEvent_Kind `protobuf_oneof:"kind"`
+	Kind isEvent_Kind `protobuf_oneof:"kind"`
+	// The notice, typed.
+	Typed         *Notice `protobuf:"bytes,100,opt,name=typed,proto3" json:"typed,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -508,6 +519,13 @@ func (x *Event) GetTransient() *Element {
 		if x, ok := x.Kind.(*Event_Transient); ok {
 			return x.Transient
 		}
+	}
+	return nil
+}
+
+func (x *Event) GetTyped() *Notice {
+	if x != nil {
+		return x.Typed
 	}
 	return nil
 }
@@ -722,6 +740,8 @@ type Outcome struct {
 	Pending []string `protobuf:"bytes,3,rep,name=pending,proto3" json:"pending,omitempty"`
 	// Sentences that are always shown, such as what a field really holds after typing.
 	Notes []string `protobuf:"bytes,4,rep,name=notes,proto3" json:"notes,omitempty"`
+	// The same, typed.
+	Noted []*Notice `protobuf:"bytes,100,rep,name=noted,proto3" json:"noted,omitempty"`
 	// What each of the action's targets was when it was acted on.
 	Aimed         []*Aim `protobuf:"bytes,5,rep,name=aimed,proto3" json:"aimed,omitempty"`
 	unknownFields protoimpl.UnknownFields
@@ -782,6 +802,13 @@ func (x *Outcome) GetPending() []string {
 func (x *Outcome) GetNotes() []string {
 	if x != nil {
 		return x.Notes
+	}
+	return nil
+}
+
+func (x *Outcome) GetNoted() []*Notice {
+	if x != nil {
+		return x.Noted
 	}
 	return nil
 }
@@ -1133,7 +1160,7 @@ var File_pagesift_v1_snapshot_proto protoreflect.FileDescriptor
 
 const file_pagesift_v1_snapshot_proto_rawDesc = "" +
 	"\n" +
-	"\x1apagesift/v1/snapshot.proto\x12\vpagesift.v1\"5\n" +
+	"\x1apagesift/v1/snapshot.proto\x12\vpagesift.v1\x1a\x18pagesift/v1/notice.proto\"5\n" +
 	"\tAttribute\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x14\n" +
 	"\x05value\x18\x02 \x01(\tR\x05value\"\xaa\x02\n" +
@@ -1156,19 +1183,21 @@ const file_pagesift_v1_snapshot_proto_rawDesc = "" +
 	"\aelement\x18\x01 \x01(\v2\x14.pagesift.v1.ElementR\aelement\x12\x14\n" +
 	"\x05depth\x18\x02 \x01(\x05R\x05depth\x12\x16\n" +
 	"\x06pruned\x18\x03 \x01(\bR\x06pruned\x12\x18\n" +
-	"\asummary\x18\x04 \x01(\tR\asummary\"\x94\x01\n" +
+	"\asummary\x18\x04 \x01(\tR\asummary\"\xc5\x01\n" +
 	"\x04Page\x12\x1a\n" +
 	"\bdocument\x18\x01 \x01(\x04R\bdocument\x12\x10\n" +
 	"\x03url\x18\x02 \x01(\tR\x03url\x12\x14\n" +
 	"\x05title\x18\x03 \x01(\tR\x05title\x12\x14\n" +
 	"\x05focus\x18\x04 \x01(\tR\x05focus\x12\x16\n" +
 	"\x06status\x18\x05 \x01(\x05R\x06status\x12\x1a\n" +
-	"\bblockers\x18\x06 \x03(\tR\bblockers\"\xd1\x01\n" +
+	"\bblockers\x18\x06 \x03(\tR\bblockers\x12/\n" +
+	"\bblocking\x18d \x03(\v2\x13.pagesift.v1.NoticeR\bblocking\"\xfc\x01\n" +
 	"\x05Event\x127\n" +
 	"\aconsole\x18\x01 \x01(\v2\x1b.pagesift.v1.ConsoleMessageH\x00R\aconsole\x127\n" +
 	"\anetwork\x18\x02 \x01(\v2\x1b.pagesift.v1.NetworkRequestH\x00R\anetwork\x12\x18\n" +
 	"\x06notice\x18\x03 \x01(\tH\x00R\x06notice\x124\n" +
-	"\ttransient\x18\x04 \x01(\v2\x14.pagesift.v1.ElementH\x00R\ttransientB\x06\n" +
+	"\ttransient\x18\x04 \x01(\v2\x14.pagesift.v1.ElementH\x00R\ttransient\x12)\n" +
+	"\x05typed\x18d \x01(\v2\x13.pagesift.v1.NoticeR\x05typedB\x06\n" +
 	"\x04kind\"t\n" +
 	"\x0eConsoleMessage\x12\x14\n" +
 	"\x05level\x18\x01 \x01(\tR\x05level\x12\x18\n" +
@@ -1182,13 +1211,14 @@ const file_pagesift_v1_snapshot_proto_rawDesc = "" +
 	"\x06status\x18\x04 \x01(\x05R\x06status\x12\x16\n" +
 	"\x06failed\x18\x05 \x01(\bR\x06failed\x12\x16\n" +
 	"\x06detail\x18\x06 \x01(\tR\x06detail\x12#\n" +
-	"\rresource_type\x18\a \x01(\tR\fresourceType\"\xb5\x01\n" +
+	"\rresource_type\x18\a \x01(\tR\fresourceType\"\xe0\x01\n" +
 	"\aOutcome\x128\n" +
 	"\vresult_kind\x18\x01 \x01(\x0e2\x17.pagesift.v1.ResultKindR\n" +
 	"resultKind\x12\x18\n" +
 	"\atargets\x18\x02 \x03(\tR\atargets\x12\x18\n" +
 	"\apending\x18\x03 \x03(\tR\apending\x12\x14\n" +
-	"\x05notes\x18\x04 \x03(\tR\x05notes\x12&\n" +
+	"\x05notes\x18\x04 \x03(\tR\x05notes\x12)\n" +
+	"\x05noted\x18d \x03(\v2\x13.pagesift.v1.NoticeR\x05noted\x12&\n" +
 	"\x05aimed\x18\x05 \x03(\v2\x10.pagesift.v1.AimR\x05aimed\"\x8d\x01\n" +
 	"\x03Aim\x12\x10\n" +
 	"\x03ref\x18\x01 \x01(\tR\x03ref\x12\x12\n" +
@@ -1254,29 +1284,33 @@ var file_pagesift_v1_snapshot_proto_goTypes = []any{
 	(*Range)(nil),          // 10: pagesift.v1.Range
 	(*Header)(nil),         // 11: pagesift.v1.Header
 	(*SnapshotFrame)(nil),  // 12: pagesift.v1.SnapshotFrame
+	(*Notice)(nil),         // 13: pagesift.v1.Notice
 }
 var file_pagesift_v1_snapshot_proto_depIdxs = []int32{
 	1,  // 0: pagesift.v1.Element.states:type_name -> pagesift.v1.Attribute
 	1,  // 1: pagesift.v1.Element.attributes:type_name -> pagesift.v1.Attribute
 	2,  // 2: pagesift.v1.Node.element:type_name -> pagesift.v1.Element
-	6,  // 3: pagesift.v1.Event.console:type_name -> pagesift.v1.ConsoleMessage
-	7,  // 4: pagesift.v1.Event.network:type_name -> pagesift.v1.NetworkRequest
-	2,  // 5: pagesift.v1.Event.transient:type_name -> pagesift.v1.Element
-	0,  // 6: pagesift.v1.Outcome.result_kind:type_name -> pagesift.v1.ResultKind
-	9,  // 7: pagesift.v1.Outcome.aimed:type_name -> pagesift.v1.Aim
-	10, // 8: pagesift.v1.Header.range:type_name -> pagesift.v1.Range
-	4,  // 9: pagesift.v1.Header.before:type_name -> pagesift.v1.Page
-	4,  // 10: pagesift.v1.Header.after:type_name -> pagesift.v1.Page
-	8,  // 11: pagesift.v1.Header.outcome:type_name -> pagesift.v1.Outcome
-	11, // 12: pagesift.v1.SnapshotFrame.header:type_name -> pagesift.v1.Header
-	3,  // 13: pagesift.v1.SnapshotFrame.before:type_name -> pagesift.v1.Node
-	3,  // 14: pagesift.v1.SnapshotFrame.after:type_name -> pagesift.v1.Node
-	5,  // 15: pagesift.v1.SnapshotFrame.events:type_name -> pagesift.v1.Event
-	16, // [16:16] is the sub-list for method output_type
-	16, // [16:16] is the sub-list for method input_type
-	16, // [16:16] is the sub-list for extension type_name
-	16, // [16:16] is the sub-list for extension extendee
-	0,  // [0:16] is the sub-list for field type_name
+	13, // 3: pagesift.v1.Page.blocking:type_name -> pagesift.v1.Notice
+	6,  // 4: pagesift.v1.Event.console:type_name -> pagesift.v1.ConsoleMessage
+	7,  // 5: pagesift.v1.Event.network:type_name -> pagesift.v1.NetworkRequest
+	2,  // 6: pagesift.v1.Event.transient:type_name -> pagesift.v1.Element
+	13, // 7: pagesift.v1.Event.typed:type_name -> pagesift.v1.Notice
+	0,  // 8: pagesift.v1.Outcome.result_kind:type_name -> pagesift.v1.ResultKind
+	13, // 9: pagesift.v1.Outcome.noted:type_name -> pagesift.v1.Notice
+	9,  // 10: pagesift.v1.Outcome.aimed:type_name -> pagesift.v1.Aim
+	10, // 11: pagesift.v1.Header.range:type_name -> pagesift.v1.Range
+	4,  // 12: pagesift.v1.Header.before:type_name -> pagesift.v1.Page
+	4,  // 13: pagesift.v1.Header.after:type_name -> pagesift.v1.Page
+	8,  // 14: pagesift.v1.Header.outcome:type_name -> pagesift.v1.Outcome
+	11, // 15: pagesift.v1.SnapshotFrame.header:type_name -> pagesift.v1.Header
+	3,  // 16: pagesift.v1.SnapshotFrame.before:type_name -> pagesift.v1.Node
+	3,  // 17: pagesift.v1.SnapshotFrame.after:type_name -> pagesift.v1.Node
+	5,  // 18: pagesift.v1.SnapshotFrame.events:type_name -> pagesift.v1.Event
+	19, // [19:19] is the sub-list for method output_type
+	19, // [19:19] is the sub-list for method input_type
+	19, // [19:19] is the sub-list for extension type_name
+	19, // [19:19] is the sub-list for extension extendee
+	0,  // [0:19] is the sub-list for field type_name
 }
 
 func init() { file_pagesift_v1_snapshot_proto_init() }
@@ -1284,6 +1318,7 @@ func file_pagesift_v1_snapshot_proto_init() {
 	if File_pagesift_v1_snapshot_proto != nil {
 		return
 	}
+	file_pagesift_v1_notice_proto_init()
 	file_pagesift_v1_snapshot_proto_msgTypes[4].OneofWrappers = []any{
 		(*Event_Console)(nil),
 		(*Event_Network)(nil),

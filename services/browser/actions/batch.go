@@ -2,7 +2,6 @@ package actions
 
 import (
 	"cmp"
-	"fmt"
 
 	"github.com/pagesift/pagesift/internal/catalog"
 	pb "github.com/pagesift/pagesift/proto/pagesift/v1"
@@ -23,7 +22,7 @@ func batch(c *Call, args *pb.Batch) error {
 	}
 	for i, step := range steps {
 		if err := cmp.Or(c.Perform(step), c.Failure); err != nil {
-			return c.stopAt(fmt.Errorf("step %d of %d (browser_%s) failed: %w", i+1, len(steps), catalog.NameOf(step), err))
+			return c.stopAt(fault.InStep(err, &pb.FailedStep{Number: int32(i + 1), Count: int32(len(steps)), Tool: catalog.NameOf(step)}))
 		}
 	}
 	return nil

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/pagesift/pagesift/internal/words"
 	pb "github.com/pagesift/pagesift/proto/pagesift/v1"
 	"github.com/pagesift/pagesift/services/browser/history"
 	"github.com/pagesift/pagesift/services/browser/page"
@@ -65,8 +66,12 @@ func (c *Call) stopAt(failure error) error {
 	return c.sync()
 }
 
-func (c *Call) note(format string, args ...any) {
-	c.Snapshot.Outcome.Notes = append(c.Snapshot.Outcome.Notes, fmt.Sprintf(format, args...))
+func (c *Call) note(format string, args ...any) { c.tell(words.Other(fmt.Sprintf(format, args...))) }
+
+// tell adds a note that has a kind of its own.
+func (c *Call) tell(notice *pb.Notice) {
+	outcome := c.Snapshot.Outcome
+	outcome.Notes, outcome.Noted = append(outcome.Notes, words.MCP.Notice(notice)), append(outcome.Noted, notice)
 }
 
 // answer adds to the call's result. In a batch several steps may have one.

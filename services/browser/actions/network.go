@@ -25,7 +25,7 @@ func networkRequests(c *Call, args *pb.NetworkRequests) error {
 		}
 	}
 	if static > 0 {
-		c.note("%d static resources are left out; static: true lists them.", static)
+		c.tell(&pb.Notice{Kind: &pb.Notice_StaticLeftOut{StaticLeftOut: int32(static)}})
 	}
 	return err
 }
@@ -39,7 +39,7 @@ func networkRequest(c *Call, args *pb.NetworkRequestDetails) error {
 	requests := c.tab.Network.Requests(true)
 	i := slices.IndexFunc(requests, func(request page.Request) bool { return request.Index == args.GetIndex() })
 	if i < 0 {
-		return fault.Invalid("this tab has no request %d; browser_network_requests lists them", args.GetIndex())
+		return fault.Advise(fault.Invalid("this tab has no request %d", args.GetIndex()), pb.Advice_ADVICE_LIST_REQUESTS)
 	}
 	if err := c.sync(); err != nil {
 		return err

@@ -20,7 +20,7 @@ func route(c *Call, spec *pb.Route) error {
 func unroute(c *Call, args *pb.Unroute) error {
 	pattern := args.GetPattern()
 	if c.group.Rules.Remove(pattern) == 0 && pattern != "" {
-		return fault.Invalid("no route has that pattern; browser_route_list lists them")
+		return fault.Advise(fault.Invalid("no route has that pattern"), pb.Advice_ADVICE_LIST_ROUTES)
 	}
 	return cmp.Or(c.group.Traffic.ApplyRules(c.ctx), listRoutes(c))
 }

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/pagesift/pagesift/internal/words"
 	pb "github.com/pagesift/pagesift/proto/pagesift/v1"
 	"github.com/pagesift/pagesift/services/browser/fault"
 	"github.com/pagesift/pagesift/services/browser/page"
@@ -38,7 +39,7 @@ func tabs(c *Call, args *pb.Tabs) (err error) {
 		if t == c.tab {
 			current = " (current)"
 		}
-		lines = append(lines, fmt.Sprintf("- %d%s: %s", i, current, t.Describe(c.ctx)))
+		lines = append(lines, fmt.Sprintf("- %d%s: %s", i, current, words.Tab(t.Describe(c.ctx))))
 	}
 	c.answer(pb.ResultKind_RESULT_KIND_LINES, strings.Join(lines, "\n"))
 	return nil

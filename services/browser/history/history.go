@@ -9,6 +9,7 @@ import (
 
 	"google.golang.org/protobuf/proto"
 
+	"github.com/pagesift/pagesift/internal/words"
 	pb "github.com/pagesift/pagesift/proto/pagesift/v1"
 	"github.com/pagesift/pagesift/services/browser/axtree"
 )
@@ -166,7 +167,7 @@ func (h *History) events(from, to uint64) []*pb.Event {
 	defer h.mu.Unlock()
 	var events []*pb.Event
 	if from < h.lostUpTo {
-		events = append(events, &pb.Event{Kind: &pb.Event_Notice{Notice: "Some older console and network events are no longer held."}})
+		events = append(events, words.Event(words.Other("Some older console and network events are no longer held.")))
 	}
 	first, _ := slices.BinarySearchFunc(h.entries, from, func(entry Entry, from uint64) int {
 		if entry.before <= from {

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/pagesift/pagesift/internal/words"
 	pb "github.com/pagesift/pagesift/proto/pagesift/v1"
 	"github.com/pagesift/pagesift/services/browser/history"
 )
@@ -28,10 +29,14 @@ type Journal struct {
 	requests               int32
 }
 
-// Notice adds a sentence that is always shown.
-func (j *Journal) Notice(text string) {
-	j.Add(history.Entry{Event: &pb.Event{Kind: &pb.Event_Notice{Notice: text}}}, len(text), true)
+// Tell adds a notice, which is always shown.
+func (j *Journal) Tell(notice *pb.Notice) {
+	event := words.Event(notice)
+	j.Add(history.Entry{Event: event}, 2*len(event.GetNotice()), true)
 }
+
+// Notice tells of something that has no kind of its own.
+func (j *Journal) Notice(sentence string) { j.Tell(words.Other(sentence)) }
 
 // Add keeps an event of about size bytes. An urgent one is dropped last.
 func (j *Journal) Add(entry history.Entry, size int, urgent bool) {
@@ -61,7 +66,7 @@ func (j *Journal) Take() []history.Entry {
 	entries := j.entries
 	if j.dropped > 0 {
 		notice := fmt.Sprintf("%d more events, %d of them errors, came faster than they could be kept.", j.dropped, j.droppedErrors)
-		entries = append(entries, history.Entry{Event: &pb.Event{Kind: &pb.Event_Notice{Notice: notice}}})
+		entries = append(entries, history.Entry{Event: words.Event(words.Other(notice))})
 	}
 	j.entries, j.bytes, j.dropped, j.droppedErrors = nil, 0, 0, 0
 	return entries

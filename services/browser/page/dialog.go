@@ -4,41 +4,31 @@ import (
 	"errors"
 	"fmt"
 
-	"github.com/pagesift/pagesift/internal/snapshot"
+	"github.com/pagesift/pagesift/internal/words"
+	pb "github.com/pagesift/pagesift/proto/pagesift/v1"
 	"github.com/pagesift/pagesift/services/browser/cdp"
+	"github.com/pagesift/pagesift/services/browser/fault"
 )
 
-// Dialog is an alert, confirm, prompt or leave-page dialog. The page's scripts stand still while it is open.
-type Dialog struct{ kind, message, prompt string }
-
-func (d *Dialog) String() string {
-	text := fmt.Sprintf("%s dialog %s", d.kind, snapshot.Quote(d.message))
-	if d.kind == "beforeunload" {
-		text = "dialog that asks whether to leave the page"
-	} else if d.prompt != "" {
-		text += " with the default " + snapshot.Quote(d.prompt)
-	}
-	return text
-}
-
-// Dialogs follows the dialog that a tab has open, under the group's mu.
+// Dialogs follows the alert, confirm, prompt or leave-page dialog that a tab has open, under the group's mu. The page's
+// scripts stand still meanwhile.
 type Dialogs struct {
 	tab  *Tab
-	open *Dialog
+	open *pb.Dialog
 }
 
 func (d *Dialogs) opened(event *cdp.DialogOpened) {
 	t := d.tab
-	d.open = &Dialog{event.Type, clean(event.Message, longestMessage), clean(event.DefaultPrompt, longestMessage)}
+	d.open = &pb.Dialog{Type: event.Type, Message: clean(event.Message, longestMessage), DefaultPrompt: clean(event.DefaultPrompt, longestMessage)}
 	if t.group.current != t {
-		t.notice(fmt.Sprintf("open %s; select the tab to answer it.", d.open))
+		t.notice(words.Other(fmt.Sprintf("open %s; select the tab to answer it.", words.Dialog(d.open))))
 		t.group.expected.fulfil(expectTab + t.id)
 	}
 }
 
 func (d *Dialogs) closed(event *cdp.DialogClosed) {
 	t := d.tab
-	if d.open != nil && d.open.kind == "beforeunload" {
+	if d.open != nil && d.open.Type == "beforeunload" {
 		if event.Accepted {
 			t.group.expected.addFor(t, expectFrame+t.id, "a navigation", briefly)
 		} else {
@@ -54,7 +44,7 @@ func (d *Dialogs) Blocked() error {
 	d.tab.group.mu.Lock()
 	defer d.tab.group.mu.Unlock()
 	if d.open != nil {
-		return fmt.Errorf("the page is blocked by an open %s; answer it with browser_handle_dialog", d.open)
+		return fault.Advise(fmt.Errorf("the page is blocked by an open %s", words.Dialog(d.open)), pb.Advice_ADVICE_ANSWER_DIALOG)
 	}
 	return nil
 }
@@ -79,7 +69,7 @@ func (a *Act) AnswerDialog(accept bool, text *string) error {
 		return errors.New("no dialog is open")
 	}
 	if text == nil {
-		text = &dialog.prompt
+		text = &dialog.DefaultPrompt
 	}
 	// The action that opened the dialog goes on from here, so the sensors are not armed anew.
 	a.resume()

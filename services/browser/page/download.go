@@ -1,13 +1,12 @@
 package page
 
 import (
-	"fmt"
 	"os"
 	"path/filepath"
 	"sync"
 	"time"
 
-	"github.com/pagesift/pagesift/internal/snapshot"
+	pb "github.com/pagesift/pagesift/proto/pagesift/v1"
 	"github.com/pagesift/pagesift/services/browser/cdp"
 )
 
@@ -78,11 +77,11 @@ func (ds *downloads) progressed(event *cdp.DownloadProgressed) {
 	}
 	delete(ds.active, event.ID)
 	ds.saving.Go(func() {
-		notice := fmt.Sprintf("The download of %s was cancelled.", snapshot.Quote(d.name))
+		ended := &pb.Download{Name: d.name, End: &pb.Download_Cancelled{Cancelled: true}}
 		if event.State == "completed" {
-			notice = ds.keep(event.ID, d.name, event.Path)
+			ended = ds.keep(event.ID, d.name, event.Path)
 		}
-		g.Journal.Notice(notice)
+		ds.tell(ended)
 		g.mu.Lock()
 		defer g.mu.Unlock()
 		g.expected.fulfil(expectDownload + event.ID)
@@ -90,25 +89,29 @@ func (ds *downloads) progressed(event *cdp.DownloadProgressed) {
 }
 
 // keep moves a finished download to the output directory, and says where it is.
-func (ds *downloads) keep(id, name, browserPath string) string {
+func (ds *downloads) keep(id, name, browserPath string) *pb.Download {
 	temporary := filepath.Join(ds.group.Browser.ScratchDir(), filepath.Base(id))
 	file, err := os.Open(temporary)
 	if err != nil {
-		return fmt.Sprintf("Downloaded %s to %s on the browser's machine", snapshot.Quote(name), snapshot.Message(browserPath))
+		return &pb.Download{Name: name, End: &pb.Download_RemotePath{RemotePath: clean(browserPath, longestURL)}}
 	}
 	defer func() { _, _ = file.Close(), os.Remove(temporary) }()
 	path, err := ds.group.settings.Files.Save(name, file)
 	if err != nil {
-		return fmt.Sprintf("The download of %s could not be saved: %v.", snapshot.Quote(name), err)
+		return &pb.Download{Name: name, End: &pb.Download_Error{Error: clean(err.Error(), longestURL)}}
 	}
-	return "Downloaded " + snapshot.Message(path)
+	return &pb.Download{Name: name, End: &pb.Download_Path{Path: clean(path, longestURL)}}
 }
 
 func (ds *downloads) announce() {
 	for _, d := range ds.active {
 		if !d.announced {
 			d.announced = true
-			ds.group.Journal.Notice(fmt.Sprintf("Downloading %s; a later reply says where it was saved.", snapshot.Quote(d.name)))
+			ds.tell(&pb.Download{Name: d.name})
 		}
 	}
+}
+
+func (ds *downloads) tell(d *pb.Download) {
+	ds.group.Journal.Tell(&pb.Notice{Kind: &pb.Notice_Download{Download: d}})
 }

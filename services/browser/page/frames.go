@@ -3,6 +3,8 @@ package page
 import (
 	"net/url"
 
+	"github.com/pagesift/pagesift/internal/words"
+	pb "github.com/pagesift/pagesift/proto/pagesift/v1"
 	"github.com/pagesift/pagesift/services/browser/cdp"
 	"github.com/pagesift/pagesift/services/browser/sensor"
 )
@@ -144,11 +146,11 @@ func (ft *frameTree) navigated(about cdp.Frame) {
 		ft.tab.url = about.UnreachableURL
 	} else if err := g.settings.CheckURL(ft.tab.url); err != nil {
 		// A page cannot go there by itself, but the browser does when a file is dropped on it.
-		ft.tab.notice("A tab was closed: " + err.Error() + ".")
+		ft.tab.notice(words.Other("A tab was closed: " + err.Error() + "."))
 		g.Browser.Root.Send(cdp.TargetCloseTarget{TargetID: cdp.TargetTargetID(ft.tab.id)})
-		g.remove(ft.tab, "closed")
+		g.remove(ft.tab, false)
 	} else if about.MimeType == "application/pdf" {
-		ft.tab.notice("The document is a PDF, whose text is not in the snapshot; browser_take_screenshot shows it.")
+		ft.tab.notice(&pb.Notice{Kind: &pb.Notice_Pdf{Pdf: true}})
 	}
 }
 

@@ -13,7 +13,7 @@ import (
 	"time"
 
 	"github.com/pagesift/pagesift/internal/files"
-	"github.com/pagesift/pagesift/internal/snapshot"
+	pb "github.com/pagesift/pagesift/proto/pagesift/v1"
 	"github.com/pagesift/pagesift/services/browser/axtree"
 	"github.com/pagesift/pagesift/services/browser/cdp"
 	"github.com/pagesift/pagesift/services/browser/engine"
@@ -158,7 +158,7 @@ func (g *Group) Current(ctx context.Context) (*Tab, error) {
 // Open makes a blank tab in the named context the current one.
 func (g *Group) Open(ctx context.Context, contextName string) (*Tab, error) {
 	if len(g.Tabs()) >= mostTabs {
-		return nil, fmt.Errorf("the session has %d tabs, which is the limit; close some with browser_tabs", mostTabs)
+		return nil, fault.Advise(fmt.Errorf("the session has %d tabs, which is the limit", mostTabs), pb.Advice_ADVICE_CLOSE_TABS)
 	}
 	browserContext, err := g.Context(ctx, contextName)
 	if err != nil {
@@ -219,13 +219,13 @@ func (g *Group) tabOf(frameID string) *Tab {
 }
 
 // remove forgets a tab that has closed or crashed.
-func (g *Group) remove(t *Tab, how string) {
+func (g *Group) remove(t *Tab, crashed bool) {
 	index := slices.Index(g.tabs, t)
 	if index < 0 {
 		return
 	}
 	g.tabs, t.closed = slices.Delete(g.tabs, index, index+1), true
-	notice := fmt.Sprintf("Tab %d %s.", index, how)
+	closed := &pb.TabClosed{Index: int32(index), Crashed: crashed}
 	if g.current == t {
 		g.current = nil
 		if slices.Contains(g.tabs, t.opener) {
@@ -234,14 +234,14 @@ func (g *Group) remove(t *Tab, how string) {
 			g.current = g.tabs[min(index, len(g.tabs)-1)]
 		}
 		if g.current != nil {
-			notice += fmt.Sprintf(" Now on tab %d.", slices.Index(g.tabs, g.current))
+			closed.Current = new(g.current.index())
 		}
 	}
 	if t.announced || t.url != blankURL {
 		if !t.announced {
-			notice = fmt.Sprintf("A tab opened at %s and %s.", snapshot.Message(t.url), how)
+			closed.Url = clean(t.url, longestURL)
 		}
-		g.Journal.Notice(notice)
+		g.Journal.Tell(&pb.Notice{Kind: &pb.Notice_TabClosed{TabClosed: closed}})
 	}
 	g.expected.fulfil(expectTab + t.id)
 	g.signal()
@@ -275,13 +275,13 @@ func (g *Group) Select(t *Tab) {
 
 // AnnounceTabs tells of the tabs that pages have opened since it was last called.
 func (g *Group) AnnounceTabs(ctx context.Context) {
-	for i, t := range g.Tabs() {
+	for _, t := range g.Tabs() {
 		g.mu.Lock()
 		announced := t.announced
 		t.announced = true
 		g.mu.Unlock()
 		if !announced {
-			g.Journal.Notice(fmt.Sprintf("New tab %d: %s (browser_tabs selects it)", i, t.Describe(ctx)))
+			g.Journal.Tell(&pb.Notice{Kind: &pb.Notice_TabOpened{TabOpened: t.Describe(ctx)}})
 		}
 	}
 }

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/pagesift/pagesift/internal/snapshot"
+	pb "github.com/pagesift/pagesift/proto/pagesift/v1"
 	"github.com/pagesift/pagesift/services/browser/cdp"
 	"github.com/pagesift/pagesift/services/browser/fault"
 )
@@ -65,7 +66,7 @@ func (n Navigator) Open(url string) error {
 		g.mu.Lock()
 		defer g.mu.Unlock()
 		if !reply.IsDownload {
-			t.notice("The navigation ended without a new page.")
+			t.notice(&pb.Notice{Kind: &pb.Notice_NoNewPage{NoNewPage: true}})
 		} else if g.downloads.begun == 0 {
 			g.expected.add(expectDownload, "a download", briefly)
 		}

@@ -2,10 +2,10 @@ package page
 
 import (
 	"context"
-	"fmt"
 
 	"google.golang.org/protobuf/proto"
 
+	"github.com/pagesift/pagesift/internal/words"
 	pb "github.com/pagesift/pagesift/proto/pagesift/v1"
 	"github.com/pagesift/pagesift/services/browser/dom"
 	"github.com/pagesift/pagesift/services/browser/history"
@@ -36,21 +36,24 @@ func (t *Tab) Page() *pb.Page {
 	}
 	t.group.mu.Lock()
 	defer t.group.mu.Unlock()
-	page.Url, page.Status, page.Blockers = clean(t.url, longestURL), t.status, t.blockers()
+	page.Url, page.Status, page.Blocking = clean(t.url, longestURL), t.status, t.blockers()
+	for _, blocker := range page.Blocking {
+		page.Blockers = append(page.Blockers, words.MCP.Notice(blocker))
+	}
 	t.Network.reportAnswered()
 	t.group.downloads.announce()
 	return page
 }
 
-func (t *Tab) blockers() (blockers []string) {
+func (t *Tab) blockers() (blockers []*pb.Notice) {
 	if t.Dialogs.open != nil {
-		blockers = append(blockers, fmt.Sprintf("Open %s; answer it with browser_handle_dialog.", t.Dialogs.open))
+		blockers = append(blockers, &pb.Notice{Kind: &pb.Notice_Dialog{Dialog: t.Dialogs.open}})
 	}
 	if t.chooser != nil {
-		blockers = append(blockers, "Open file chooser; answer it with browser_file_upload.")
+		blockers = append(blockers, &pb.Notice{Kind: &pb.Notice_FileChooser{FileChooser: true}})
 	}
 	if t.loadError != "" {
-		blockers = append(blockers, fmt.Sprintf("The page could not be loaded: %s.", t.loadError))
+		blockers = append(blockers, &pb.Notice{Kind: &pb.Notice_LoadError{LoadError: t.loadError}})
 	}
 	return blockers
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/segmentio/encoding/json"
 
 	"github.com/pagesift/pagesift/internal/snapshot"
+	pb "github.com/pagesift/pagesift/proto/pagesift/v1"
 	"github.com/pagesift/pagesift/services/browser/cdp"
 	"github.com/pagesift/pagesift/services/browser/engine"
 	"github.com/pagesift/pagesift/services/browser/sensor"
@@ -122,9 +123,9 @@ func (t *Tab) handle(session *cdp.Session, event cdp.Event) {
 	case *cdp.Attached:
 		t.attached(session, engine.TargetOf(event))
 	case *cdp.Detached:
-		t.detached(session, "closed")
+		t.detached(session, false)
 	case *cdp.Crashed:
-		t.detached(session, "crashed")
+		t.detached(session, true)
 		session.Release()
 		if session == t.session {
 			g.Browser.Root.Send(cdp.TargetCloseTarget{TargetID: cdp.TargetTargetID(t.id)})
@@ -158,7 +159,7 @@ func (t *Tab) attached(parent *cdp.Session, target engine.Target) {
 	t.prepare(session)
 }
 
-func (t *Tab) detached(session *cdp.Session, how string) {
+func (t *Tab) detached(session *cdp.Session, crashed bool) {
 	t.sessions = slices.DeleteFunc(t.sessions, func(other *cdp.Session) bool { return other == session })
 	for _, f := range t.frames.byID {
 		if f.session == session {
@@ -166,17 +167,19 @@ func (t *Tab) detached(session *cdp.Session, how string) {
 		}
 	}
 	if session == t.session {
-		t.group.remove(t, how)
+		t.group.remove(t, crashed)
 	}
 }
 
 // notice tells of something in the tab, naming it if it is not the current one.
-func (t *Tab) notice(text string) {
-	if g := t.group; g.current != t {
-		text = fmt.Sprintf("Tab %d: %s", slices.Index(g.tabs, t), text)
+func (t *Tab) notice(notice *pb.Notice) {
+	if t.group.current != t {
+		notice.Tab = new(t.index())
 	}
-	t.group.Journal.Notice(text)
+	t.group.Journal.Tell(notice)
 }
+
+func (t *Tab) index() int32 { return int32(slices.Index(t.group.tabs, t)) }
 
 // CheckURL refuses the addresses that reach into the browser or its machine.
 func (s *Settings) CheckURL(url string) error {
@@ -198,19 +201,14 @@ func (t *Tab) Close(ctx context.Context) error {
 	}
 	g.mu.Lock()
 	defer g.mu.Unlock()
-	g.remove(t, "closed")
+	g.remove(t, false)
 	return nil
 }
 
-// Describe returns the tab's title, URL and context, for a list of tabs.
-func (t *Tab) Describe(ctx context.Context) string {
+// Describe returns the tab as a list of tabs has it.
+func (t *Tab) Describe(ctx context.Context) *pb.Tab {
 	reply, _ := cdp.As[cdp.AboutTarget](t.group.Browser.Root.Do(ctx, cdp.TargetGetTargetInfo{TargetID: cdp.TargetTargetID(t.id)}))
-	text := snapshot.Message(t.URL())
-	if title := reply.Info.Title; title != "" && title != text {
-		text = snapshot.Quote(title) + " " + text
-	}
-	if t.contextName != "" {
-		text += " in context " + snapshot.Quote(t.contextName)
-	}
-	return text
+	t.group.mu.Lock()
+	defer t.group.mu.Unlock()
+	return &pb.Tab{Index: t.index(), Url: clean(t.url, longestURL), Title: clean(reply.Info.Title, longestURL), Context: t.contextName}
 }

@@ -8,11 +8,13 @@ import (
 	"time"
 
 	"github.com/pagesift/pagesift/internal/catalog"
+	"github.com/pagesift/pagesift/internal/words"
 	pb "github.com/pagesift/pagesift/proto/pagesift/v1"
 	"github.com/pagesift/pagesift/services/browser/actions"
 	"github.com/pagesift/pagesift/services/browser/axtree"
 	"github.com/pagesift/pagesift/services/browser/cdp"
 	"github.com/pagesift/pagesift/services/browser/engine"
+	"github.com/pagesift/pagesift/services/browser/fault"
 	"github.com/pagesift/pagesift/services/browser/history"
 	"github.com/pagesift/pagesift/services/browser/intercept"
 	"github.com/pagesift/pagesift/services/browser/journal"
@@ -80,7 +82,7 @@ func (s *Session) dropGroup() {
 	}
 }
 
-// Act does an action, waits for what it set going, and takes a snapshot. The response is not masked.
+// Act does an action, waits for what it set going, and takes a snapshot.
 func (s *Session) Act(ctx context.Context, request *pb.ActRequest) (*pb.ActResponse, error) {
 	response := &pb.ActResponse{}
 	err := s.inTurn(ctx, catalog.Is(request.GetAction(), catalog.OpensPage), func(ctx context.Context, c *actions.Call) error {
@@ -97,7 +99,8 @@ func (s *Session) Act(ctx context.Context, request *pb.ActRequest) (*pb.ActRespo
 		taken := s.record(ctx, c.Tab(), c.Snapshot)
 		response.Snapshot, response.Document, response.Says, response.File = taken.ID, taken.Page.Document, taken.Says(), c.File
 		if c.Failure != nil {
-			response.Failure = c.Failure.Error()
+			response.Problem = s.Problem(c.Failure)
+			response.Failure = words.MCP.Problem(response.Problem)
 		}
 		return nil
 	})
@@ -121,14 +124,14 @@ func (s *Session) inTurn(ctx context.Context, opensPage bool, work func(context.
 
 	if s.group != nil && s.group.Lost() != nil && opensPage {
 		s.dropGroup()
-		s.shared.Journal.Notice("The browser had stopped and was started again; the earlier tabs are lost.")
+		s.shared.Journal.Tell(&pb.Notice{Kind: &pb.Notice_BrowserRestarted{BrowserRestarted: true}})
 	}
 	c, err := s.start(ctx)
 	if err == nil {
 		err = work(ctx, c)
 	}
 	if s.group != nil && (err != nil || !opensPage) && s.group.Lost() != nil {
-		return fmt.Errorf("%w; its tabs are lost, and browser_navigate starts it again", s.group.Lost())
+		return fault.Advise(s.group.Lost(), pb.Advice_ADVICE_OPEN_PAGE)
 	}
 	return err
 }

@@ -8,6 +8,7 @@ import (
 
 	pb "github.com/pagesift/pagesift/proto/pagesift/v1"
 	"github.com/pagesift/pagesift/services/browser/actions"
+	"github.com/pagesift/pagesift/services/browser/fault"
 	"github.com/pagesift/pagesift/services/browser/history"
 )
 
@@ -48,9 +49,11 @@ func (s *Session) pair(span *pb.Range, before, after *history.Snapshot, extent p
 	return frame
 }
 
-// Mask hides the session's secrets in the text of an error.
-func (s *Session) Mask(text string) string {
-	return strings.ToValidUTF8(s.shared.Masker.Data(text), "\uFFFD")
+// Problem returns an error as the protos have it, with the session's secrets hidden.
+func (s *Session) Problem(err error) *pb.Problem {
+	problem := fault.Problem(err)
+	problem.Cause = strings.ToValidUTF8(s.shared.Masker.Data(problem.Cause), "\uFFFD")
+	return problem
 }
 
 // Watch sends a pair of snapshots whenever the page differs from the last one sent. The page is looked at only when
