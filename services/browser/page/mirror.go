@@ -88,7 +88,7 @@ func (m *Mirror) apply(v *view, facts gjson.Result, patch string) error {
 		}
 		v.doc, v.owner = dom.NewDocument(), nil
 		if v.frame == t.main {
-			m.doc, m.tree, m.document = v.doc, axtree.New(t.group.Refs), t.group.Journal.NextDocument()
+			m.begin(v.doc)
 		}
 	}
 	passwords, err := v.doc.Apply(patch)
@@ -181,9 +181,17 @@ func (m *Mirror) Lines() *axtree.Node {
 	return m.root
 }
 
+// begin turns to the tab's next document.
+func (m *Mirror) begin(doc *dom.Document) {
+	if m.tree == nil {
+		m.tree = axtree.New(m.tab.group.Refs)
+	}
+	m.doc, m.tree, m.document = doc, m.tree.Next(), m.tab.group.Journal.NextDocument()
+}
+
 func (m *Mirror) build() {
 	if m.doc == nil {
-		m.doc, m.tree, m.document = dom.NewDocument(), axtree.New(m.tab.group.Refs), m.tab.group.Journal.NextDocument()
+		m.begin(dom.NewDocument())
 	}
 	if m.root == nil || m.doc.Root.Dirty {
 		m.root = m.tree.Update(m.doc.Root)
