@@ -24,6 +24,9 @@ type Config struct {
 	Files   *files.Guard
 	// Capabilities name the groups of optional tools to offer.
 	Capabilities []string
+	Withheld     catalog.Withheld
+	// SaveImages saves each screenshot to a file, for a user who cannot take pictures.
+	SaveImages bool
 	// ActionTimeout bounds the wait for `until` and `expect`, unless a call does. Zero means 5 s.
 	ActionTimeout time.Duration
 	// Voice is the interface in whose words advice is given.
@@ -41,12 +44,12 @@ func New(config Config) (*Client, error) {
 		}
 	}
 	config.ActionTimeout = cmp.Or(config.ActionTimeout, 5*time.Second)
-	return &Client{config}, nil
+	return &Client{config}, config.Withheld.Validate()
 }
 
 // Offers reports whether a tool may be called.
 func (c *Client) Offers(tool *catalog.Tool) bool {
-	return tool.Capability == "" || slices.Contains(c.config.Capabilities, tool.Capability)
+	return (tool.Capability == "" || slices.Contains(c.config.Capabilities, tool.Capability)) && c.config.Withheld.CheckTool(tool.Name) == nil
 }
 
 // Check reports whether a call names an offered tool and gives it arguments of the right shape.
@@ -65,6 +68,9 @@ func (c *Client) resolve(name string, given args) (*catalog.Tool, args, error) {
 		return nil, nil, badUsage{fmt.Errorf("there is no tool %s", catalog.Preview(name))}
 	}
 	called := c.config.Voice.Tool(tool.Name)
+	if err := c.config.Withheld.CheckTool(tool.Name); err != nil {
+		return nil, nil, err
+	}
 	if !c.Offers(tool) {
 		return nil, nil, badUsage{fmt.Errorf("%s needs --caps %s", called, tool.Capability)}
 	}

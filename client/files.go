@@ -35,7 +35,7 @@ func (c *call) attachFiles(parameters protoreflect.Message) error {
 			return err
 		}
 	}
-	return nil
+	return c.config.Withheld.CheckAction(c.action)
 }
 
 func checkSize(size int) error {
@@ -89,7 +89,7 @@ func (c *call) makeFile(ctx context.Context) (result Result, err error) {
 	if err != nil {
 		return result, err
 	}
-	if result.Images = []*pb.File{acted.GetFile()}; shot == nil || c.output() != "" {
+	if result.Images = []*pb.File{acted.GetFile()}; shot == nil || c.output() != "" || c.config.SaveImages {
 		result, err = c.save(acted.GetFile())
 	}
 	result.Text = joinLines(result.Text, notes)

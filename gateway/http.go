@@ -49,11 +49,16 @@ func (g *Gateway) NewHTTPHandler(idle time.Duration) *HTTPHandler {
 	h.closing, h.close = context.WithCancel(context.Background())
 	h.server = g.newServer(h.dispatch, catalog.Text("session", "Only if a reply gave one"))
 	server := func(*http.Request) *mcp.Server { return h.server }
-	stateful := mcp.NewStreamableHTTPHandler(server, &mcp.StreamableHTTPOptions{SessionTimeout: h.idle})
-	sessionless := mcp.NewStreamableHTTPHandler(server, &mcp.StreamableHTTPOptions{Stateless: true, PropagateRequestCancellation: true})
-	// The SDK checks the Host, and this the Origin.
+	listed := len(g.AllowedHosts) > 0
+	stateful := mcp.NewStreamableHTTPHandler(server, &mcp.StreamableHTTPOptions{SessionTimeout: h.idle, DisableLocalhostProtection: listed})
+	sessionless := mcp.NewStreamableHTTPHandler(server, &mcp.StreamableHTTPOptions{
+		Stateless: true, PropagateRequestCancellation: true, DisableLocalhostProtection: listed,
+	})
+	// The SDK checks the Host unless there is a list, and this the Origin.
 	h.handler = http.NewCrossOriginProtection().Handler(h.deliveries.watch(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		switch {
+		case !g.allowsHost(r.Host):
+			http.Error(w, "The request's Host is not among the server's --allowed-hosts.", http.StatusForbidden)
 		case r.Method == http.MethodGet:
 			// All that the server says belongs to a call, so a standing stream would only hold up a shutdown.
 			w.Header().Set("Allow", "POST, DELETE")

@@ -33,7 +33,12 @@ func (g *Gateway) newServer(dispatch dispatcher, extra ...catalog.Param) *mcp.Se
 		if raw := over.Params.Arguments; len(raw) > 0 && json.Unmarshal(raw, &request.Args) != nil {
 			return message(client.Failure(errors.New("the arguments must be a JSON object"))), nil
 		}
-		return message(dispatch(ctx, over, request)), nil
+		result := dispatch(ctx, over, request)
+		// The text beside a batch's picture holds changes, which must not be lost.
+		if g.ImagesAlone && result.Images != nil && request.Tool == catalog.Prefix+"take_screenshot" {
+			result.Text = ""
+		}
+		return message(result), nil
 	}
 	for _, tool := range catalog.Tools() {
 		if !g.Client.Offers(&tool) {

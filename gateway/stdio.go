@@ -37,6 +37,9 @@ func (g *Gateway) ServeStdio(ctx context.Context, in io.ReadCloser, out io.Write
 		request.Receipt, request.Queued = ordered.receipt.Load(), ordered.queued
 		return run(callCtx, ctx, session, over, request)
 	})
+	if g.Roots != nil {
+		g.Roots.UseRoots(rootsOf(ctx, server))
+	}
 	err := server.Run(ctx, ordered)
 	if ctx.Err() != nil || errors.Is(err, io.EOF) {
 		return nil

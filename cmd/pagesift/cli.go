@@ -54,7 +54,7 @@ func usage(cause error) error { return exit{exitUsage, cause} }
 // run executes a command line and returns the exit code.
 func (c *cli) run(ctx context.Context, arguments []string) int {
 	root := c.rootCommand()
-	root.SetArgs(append([]string{}, arguments...))
+	root.SetArgs(inPlaywrightSyntax(root, arguments))
 	command, err := root.ExecuteContextC(ctx)
 	var coded exit
 	switch {

@@ -18,6 +18,7 @@ import (
 	"github.com/pagesift/pagesift/cmd/pagesift/pipeline"
 	"github.com/pagesift/pagesift/internal/transport"
 	pb "github.com/pagesift/pagesift/proto/pagesift/v1"
+	"github.com/pagesift/pagesift/services/browser/cdp/chromium"
 )
 
 const (
@@ -83,7 +84,18 @@ func (c *cli) doctor(ctx context.Context, stages *pipeline.Pipeline) (failed err
 
 func checkBrowser(ctx context.Context, stages *pipeline.Pipeline) (string, error) {
 	found, err := stages.Browser.Describe(ctx, &pb.DescribeRequest{Start: true})
-	return fmt.Sprintf(", started %s (%s)", found.GetBrowser(), found.GetVersion()), err
+	remark, tooOld := judgeVersion(found.GetVersion())
+	return fmt.Sprintf(", started %s (%s)%s", found.GetBrowser(), found.GetVersion(), remark), cmp.Or(err, tooOld)
+}
+
+func judgeVersion(version string) (remark string, err error) {
+	switch major := chromium.Major(version); {
+	case major == 0 || major >= chromium.OldestTested:
+		return "", nil
+	case major < chromium.OldestUsable:
+		return "", fmt.Errorf("%s is too old: update it to version %d or later, or name another with --executable-path", version, chromium.OldestTested)
+	}
+	return fmt.Sprintf("; version %d is the oldest that has been tested", chromium.OldestTested), nil
 }
 
 func checkDiffer(ctx context.Context, stages *pipeline.Pipeline) (string, error) {

@@ -1,10 +1,7 @@
 package main
 
 import (
-	"errors"
-	"fmt"
 	"log/slog"
-	"strconv"
 	"strings"
 	"time"
 
@@ -21,6 +18,20 @@ type settings struct {
 	stages       pipeline.Config
 	outputDir    string
 	capabilities []string
+	configFile   string
+	mobile       bool
+	vision       bool
+	noWebMCP     bool
+
+	// These are the MCP server's alone.
+	allowedHosts   []string
+	imageResponses string
+	ignoreRoots    bool
+
+	// shared are the flags of every command with a pipeline. Only one command runs, so all have the same ones.
+	shared []flagGroup
+	// sources name the variable or configuration key that set a flag.
+	sources map[string]string
 
 	logLevel        slog.Level
 	logJSON         bool
@@ -37,7 +48,10 @@ type flagGroup struct {
 	*pflag.FlagSet
 }
 
-const launchTitle = "Browser flags"
+const (
+	launchTitle  = "Browser flags"
+	sessionTitle = "Session flags"
+)
 
 func newGroup(title string) flagGroup {
 	group := flagGroup{title, pflag.NewFlagSet(title, pflag.ContinueOnError)}
@@ -47,7 +61,10 @@ func newGroup(title string) flagGroup {
 
 // withFlags gives a command its own flags, and then those that every command with a pipeline has.
 func (c *cli) withFlags(command *cobra.Command, own ...flagGroup) *cobra.Command {
-	return c.withOnly(command, append(own, c.launchFlags(), c.sessionFlags(), c.stageFlags(), c.securityFlags(), c.operationFlags())...)
+	if c.shared == nil {
+		c.shared = []flagGroup{c.launchFlags(), c.sessionFlags(), c.stageFlags(), c.securityFlags(), c.operationFlags()}
+	}
+	return c.withOnly(command, append(own, c.shared...)...)
 }
 
 func (c *cli) withOnly(command *cobra.Command, groups ...flagGroup) *cobra.Command {
@@ -62,35 +79,58 @@ func (c *cli) withOnly(command *cobra.Command, groups ...flagGroup) *cobra.Comma
 func (c *cli) launchFlags() flagGroup {
 	flags, browser := newGroup(launchTitle), &c.stages.Browser
 	flags.BoolVar(&browser.Headless, "headless", false, "hide the window; it is always hidden without a display")
+	flags.StringVar(&browser.Channel, "browser", "", "the browser to start, by `name`: chrome, chromium, msedge, or a channel such as chrome-beta")
 	flags.StringVar(&browser.ExecutablePath, "executable-path", "", "the browser to start, as a `path`; by default Chrome, Chromium or Edge is found")
-	flags.StringVar(&browser.CDPEndpoint, "cdp-endpoint", "", "use the running browser at this `URL`, and leave it running")
+	flags.StringVar(&browser.CDPEndpoint, "cdp-endpoint", "", "use a running browser, and leave it running: its `URL`, or chrome, chromium or msedge for your own")
+	flags.StringArrayVar(&browser.CDPHeaders, "cdp-header", nil, "send this `header`, as \"Name: value\", when connecting to --cdp-endpoint; may be repeated")
+	flags.Var(milliseconds(&browser.CDPTimeout, 30*time.Second).orNever(), "cdp-timeout", "how long connecting to --cdp-endpoint may take, in `ms`; 0 is no limit")
 	flags.StringVar(&browser.UserDataDir, "user-data-dir", "", "keep the profile in this `folder`; by default it is temporary")
 	flags.BoolVar(&browser.Isolated, "isolated", false, "give each client its own cookies and storage, even in a kept profile or a running browser")
+	flags.BoolVar(&browser.SharedContext, "shared-browser-context", false, "let all clients share their cookies and storage; each keeps its own tabs")
 	flags.StringVar(&browser.StorageState, "storage-state", "", "start with the cookies and local storage in this `file`, in Playwright's format")
 	flags.StringVar(&browser.Secrets, "secrets", "", "a `file` of NAME=value lines; the values are masked, and typing a NAME types its value")
 	flags.StringArrayVar(&browser.InitScripts, "init-script", nil, "run this JavaScript `file` before each page's own scripts; may be repeated")
 	flags.StringVar(&browser.ViewportSize, "viewport-size", "", "the viewport's `size` in pixels (default 1280x720)")
 	flags.StringVar(&browser.Device, "device", "", "emulate the device of this `name`, such as \"iPhone 15\"")
+	flags.BoolVar(&c.mobile, "mobile", false, "emulate a phone, as --device \""+mobileDevice+"\" does")
+	flags.Var(listValue{&browser.Permissions}, "grant-permissions", "`permissions` that every page has, such as geolocation,clipboard-read")
 	flags.StringVar(&browser.UserAgent, "user-agent", "", "the User-Agent `text` to send")
 	flags.StringVar(&browser.ProxyServer, "proxy-server", "", "the proxy's `URL`, such as http://proxy:3128 or socks5://proxy:1080")
 	flags.StringVar(&browser.ProxyBypass, "proxy-bypass", "", "`domains` that skip the proxy, separated by commas")
 	flags.BoolVar(&browser.IgnoreHTTPSErrors, "ignore-https-errors", false, "accept bad certificates")
 	flags.BoolVar(&browser.NoSandbox, "no-sandbox", false, "turn the browser's sandbox off; it is always off for root")
+	flags.BoolVar(&browser.Sandbox, "sandbox", false, "refuse to run the browser without its sandbox")
+	flags.BoolVar(&browser.BlockServiceWorkers, "block-service-workers", false, "keep pages from registering or using service workers")
+	flags.Var(choice(&browser.ConsoleLevel, "error", "warning", "info", "debug"), "console-level",
+		"the least `level` of the console messages among an action's changes: error, warning, info or debug (default)")
 	flags.Var(listValue{&browser.AllowedOrigins}, "allowed-origins", "the only `origins` that pages may request, separated by semicolons")
 	flags.Var(listValue{&browser.BlockedOrigins}, "blocked-origins", "`origins` that pages may not request, separated by semicolons")
 	flags.Var(milliseconds(&browser.NavigationTimeout, 30*time.Second), "timeout-navigation", "how long a document may take to parse, in `ms`")
 	flags.IntVar(&browser.MaxSessions, "max-sessions", 100, "the largest `number` of browser sessions at once")
+	addConfigOnlyFlags(flags, browser)
 	return flags
 }
 
 // sessionFlags matter to both the gateway and the browser stage.
 func (c *cli) sessionFlags() flagGroup {
-	flags, browser := newGroup("Session flags"), &c.stages.Browser
+	flags, browser := newGroup(sessionTitle), &c.stages.Browser
+	flags.StringVar(&c.configFile, "config", "", "take settings from this JSON or INI `file`, in Playwright MCP's format")
 	flags.Var(listValue{&c.capabilities}, "caps", "offer these `groups` of tools too: "+strings.Join(catalog.Capabilities(), ", "))
+	flags.Var(listValue{&browser.Withheld}, "withhold", "refuse these `powers`: evaluate (running scripts), uploads (giving files to pages)")
 	flags.Var(milliseconds(&browser.ActionTimeout, 5*time.Second), "timeout-action", "how long to wait for a target, a text or until, in `ms`")
-	flags.Var(milliseconds(&browser.IdleTimeout, 0), "idle-timeout", "close a session after this many `ms` without a call; by default 30 minutes over HTTP, and never on stdio")
+	flags.Var(milliseconds(&browser.IdleTimeout, 0).orNever(), "idle-timeout", "close a session after this many `ms` without a call, or with 0 never; by default 30 minutes over HTTP, and never on stdio")
 	flags.StringVar(&c.outputDir, "output-dir", "", "the `folder` for downloads and unnamed outputs; by default a private temporary one")
 	flags.BoolVar(&browser.AllowFileURLs, "allow-unrestricted-file-access", false, "allow file: and chrome: URLs, and files outside the working and output directories")
+	c.addPlaywrightFlags(flags)
+	return flags
+}
+
+func (c *cli) mcpFlags() flagGroup {
+	flags := newGroup("MCP flags")
+	flags.Var(choice(&c.imageResponses, "allow", "omit", "only"), "image-responses",
+		"the `mode` for pictures in replies: allow (default), omit to save them as files instead, or only to leave out the text beside them")
+	flags.BoolVar(&c.ignoreRoots, "ignore-roots", false, "do not ask the client for its workspace folders")
+	flags.Var(listValue{&c.allowedHosts}, "allowed-hosts", "with --port, the only `hosts` that requests may name, with or without a port; * allows any")
 	return flags
 }
 
@@ -124,54 +164,4 @@ func (c *cli) operationFlags() flagGroup {
 
 func (c *cli) jsonFlag(flags flagGroup) {
 	flags.BoolVar(&c.json, "json", false, "print JSON lines")
-}
-
-// readEnvironment fills in the flags that the command line left out.
-func (c *cli) readEnvironment(command *cobra.Command) (err error) {
-	for _, group := range c.groups[command] {
-		group.VisitAll(func(flag *pflag.Flag) {
-			name := "PAGESIFT_" + strings.ToUpper(strings.ReplaceAll(flag.Name, "-", "_"))
-			if value := c.env(name); value != "" && !flag.Changed && err == nil {
-				if err = group.Set(flag.Name, value); err != nil {
-					err = fmt.Errorf("%s: %w", name, err)
-				}
-			}
-		})
-	}
-	return err
-}
-
-// durationValue takes a number of milliseconds, as Playwright MCP's flags do, or a duration with its unit.
-type durationValue struct{ *time.Duration }
-
-func milliseconds(into *time.Duration, initial time.Duration) durationValue {
-	*into = initial
-	return durationValue{into}
-}
-
-func (d durationValue) Type() string   { return "ms" }
-func (d durationValue) String() string { return strconv.FormatInt(d.Milliseconds(), 10) }
-
-func (d durationValue) Set(text string) error {
-	if _, err := strconv.ParseFloat(text, 64); err == nil {
-		text += "ms"
-	}
-	duration, err := time.ParseDuration(text)
-	if err != nil || duration < 0 {
-		return errors.New("give milliseconds, such as 5000, or a duration, such as 5s")
-	}
-	*d.Duration = duration
-	return nil
-}
-
-// listValue takes items separated by semicolons, commas or spaces, and may be repeated.
-type listValue struct{ items *[]string }
-
-func (l listValue) Type() string   { return "list" }
-func (l listValue) String() string { return strings.Join(*l.items, ",") }
-
-func (l listValue) Set(text string) error {
-	items := strings.FieldsFunc(text, func(r rune) bool { return r == ';' || r == ',' || r == ' ' })
-	*l.items = append(*l.items, items...)
-	return nil
 }

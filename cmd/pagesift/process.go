@@ -71,6 +71,7 @@ func (c *cli) withClient(command *cobra.Command, do func(context.Context, *clien
 		tools, err := client.New(client.Config{
 			Browser: stages.Browser, Filter: stages.Filter, Files: c.stages.Browser.Files,
 			Capabilities: c.capabilities, ActionTimeout: c.stages.Browser.ActionTimeout,
+			Withheld: c.stages.Browser.Withheld, SaveImages: c.imageResponses == "omit",
 		})
 		if err != nil {
 			return usage(err)

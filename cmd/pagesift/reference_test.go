@@ -54,6 +54,9 @@ func commandReference() string {
 	for _, group := range groups {
 		text += "\n### " + group.title + "\n\n| Flag | Default | Meaning |\n|---|---|---|\n"
 		group.VisitAll(func(f *pflag.Flag) {
+			if f.Hidden {
+				return
+			}
 			value, usage := pflag.UnquoteUsage(f)
 			name, initial := "--"+strings.TrimSpace(f.Name+" "+strings.ToUpper(value)), f.DefValue
 			if f.Shorthand != "" {

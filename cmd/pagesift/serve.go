@@ -37,7 +37,10 @@ func (c *cli) mcpCommand() *cobra.Command {
 				return usage(errors.New("--host needs --port"))
 			}
 			return c.withClient(command, func(ctx context.Context, tools *client.Client) error {
-				g := &gateway.Gateway{Client: tools, Version: currentVersion()}
+				g := &gateway.Gateway{Client: tools, Version: currentVersion(), AllowedHosts: c.allowedHosts, ImagesAlone: c.imageResponses == "only"}
+				if !c.ignoreRoots {
+					g.Roots = c.stages.Browser.Files
+				}
 				if !flags.Changed("port") {
 					if isTerminal(c.in) {
 						c.note("Serving MCP on stdio, for an MCP client to start. See 'pagesift --help'; Ctrl-C stops.")
@@ -55,7 +58,7 @@ func (c *cli) mcpCommand() *cobra.Command {
 				return server.Serve(ctx, c.shutdownTimeout)
 			})
 		},
-	}, flags)
+	}, flags, c.mcpFlags())
 }
 
 func (c *cli) serveCommand() *cobra.Command {

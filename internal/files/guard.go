@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"strings"
 	"sync"
+	"sync/atomic"
 )
 
 // ErrDenied is wrapped by every refusal of a path, as opposed to a failure of the file system.
@@ -16,11 +17,11 @@ var ErrDenied = errors.New("file access denied")
 
 // Guard keeps reads and writes inside the working and output directories. It is safe for concurrent use.
 type Guard struct {
-	unrestricted bool
-	workDir      string
-	// workDirGranted is false for the root and the home directory, where MCP clients start servers by default.
+	unrestricted   bool
+	workDir        string
 	workDirGranted bool
 	privateOutput  bool
+	askRoots       atomic.Pointer[func() []string]
 
 	mu        sync.Mutex
 	outputDir string
@@ -37,11 +38,10 @@ func New(outputDir string, unrestricted bool) (*Guard, error) {
 	if err != nil {
 		return nil, fmt.Errorf("cannot find the working directory: %w", cause(err))
 	}
-	home, _ := os.UserHomeDir()
 	g := &Guard{
 		unrestricted:   unrestricted,
 		workDir:        workDir,
-		workDirGranted: workDir != filepath.Dir(workDir) && !sameFile(workDir, home),
+		workDirGranted: isProject(workDir),
 		privateOutput:  outputDir == "",
 		written:        map[string]fs.FileInfo{},
 	}
@@ -85,9 +85,12 @@ func (g *Guard) locate(path string) (place, error) {
 	if len(path) > maxPathBytes {
 		return place{}, fmt.Errorf("the file name is longer than %d bytes", maxPathBytes)
 	}
-	existing, rest := resolve(g.absolute(path))
+	existing, rest := resolve(g.inWorkspace(path))
 	resolved := filepath.Join(existing, rest)
 	dir, ok := g.grantedAbove(existing)
+	if !ok {
+		dir, ok = g.rootAbove(existing)
+	}
 	if !ok {
 		return place{}, g.denial(path)
 	}

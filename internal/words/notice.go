@@ -30,6 +30,8 @@ func (v Voice) sentence(notice *pb.Notice) string {
 		return tabClosed(kind.TabClosed)
 	case *pb.Notice_Download:
 		return download(kind.Download)
+	case *pb.Notice_PageTools:
+		return "The page offers WebMCP tools; " + v.Tool("webmcp_list") + " lists them."
 	case *pb.Notice_Pdf:
 		return fmt.Sprintf("The document is a PDF, whose text is not in the snapshot; %s shows it.", v.Tool("take_screenshot"))
 	case *pb.Notice_NoNewPage:
@@ -72,6 +74,8 @@ func tabClosed(tab *pb.TabClosed) string {
 	how := "closed"
 	if tab.GetCrashed() {
 		how = "crashed"
+	} else if tab.GetReleased() {
+		how = "is the user's, and was left open"
 	}
 	switch {
 	case tab.GetUrl() != "":

@@ -15,20 +15,33 @@ type Config struct {
 
 	// Headless hides the window. Without a display it is always hidden.
 	Headless bool
-	// ExecutablePath is the browser to start. Empty finds Chrome, Chromium or Edge.
+	// ExecutablePath is the browser to start. Empty finds that of Channel, or else Chrome, Chromium or Edge.
 	ExecutablePath string
-	// CDPEndpoint names a running browser to use instead, which is left running.
+	// Channel is like "chrome", "msedge" or "chrome-beta".
+	Channel string
+	// Args are further switches for the browser.
+	Args []string
+	// CDPEndpoint names a running browser to use instead, which is left running: a URL or a channel.
 	CDPEndpoint string
+	// CDPHeaders are like "Name: value".
+	CDPHeaders []string
+	// CDPTimeout bounds connecting. Zero means 30 s.
+	CDPTimeout time.Duration
 	// UserDataDir is a profile to keep. Empty makes a temporary one.
 	UserDataDir string
 	// Isolated gives each session a context of its own even with UserDataDir or CDPEndpoint.
-	Isolated  bool
-	NoSandbox bool
+	Isolated bool
+	// SharedContext puts all sessions in the profile's own context.
+	SharedContext bool
+	// Sandbox insists on the sandbox, which is otherwise off for root.
+	Sandbox, NoSandbox bool
 
 	// StorageState, Secrets and InitScripts are paths, read once at the start.
 	StorageState string
 	Secrets      string
 	InitScripts  []string
+	// SecretValues are further secrets, each like "NAME=value".
+	SecretValues []string
 
 	// ViewportSize is like "1280x720", which is the default.
 	ViewportSize string
@@ -41,6 +54,28 @@ type Config struct {
 	// AllowedOrigins, if any, are the only origins that pages may request. BlockedOrigins wins over it.
 	AllowedOrigins []string
 	BlockedOrigins []string
+
+	// Permissions are granted to every page, by their names in the Permissions API.
+	Permissions []string
+	// Geolocation is like "59.91,10.75", with an optional accuracy in metres.
+	Locale, TimeZone, Geolocation string
+	// ColorScheme and the others are values of CSS media features.
+	ColorScheme, ReducedMotion, ForcedColors, Contrast string
+	// Scale overrides the device's pixel ratio.
+	Scale float64
+	// Mobile and Touch add to what the device is.
+	Mobile, Touch bool
+	// Headers, each like "Name: value", go with every request.
+	Headers             []string
+	BypassCSP           bool
+	BlockServiceWorkers bool
+	// WebMCP lets pages declare tools.
+	WebMCP bool
+
+	// ConsoleLevel is the least level of the messages that come with changes. Empty means all.
+	ConsoleLevel string
+	// Withheld are powers that no session has: "evaluate" or "uploads".
+	Withheld []string
 
 	// ActionTimeout bounds the wait for a target or a text. Zero means 5 s.
 	ActionTimeout time.Duration

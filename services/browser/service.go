@@ -13,7 +13,6 @@ import (
 	"github.com/pagesift/pagesift/internal/files"
 	"github.com/pagesift/pagesift/internal/frames"
 	pb "github.com/pagesift/pagesift/proto/pagesift/v1"
-	"github.com/pagesift/pagesift/services/browser/cdp/chromium"
 	"github.com/pagesift/pagesift/services/browser/engine"
 	"github.com/pagesift/pagesift/services/browser/fault"
 	"github.com/pagesift/pagesift/services/browser/history"
@@ -35,6 +34,10 @@ func New(config Config) (*Service, error) {
 	if err != nil {
 		return nil, err
 	}
+	options, err := config.launchOptions()
+	if err != nil {
+		return nil, err
+	}
 	exit := &intercept.Exit{}
 	if config.CDPEndpoint == "" {
 		if exit, err = intercept.NewExit(settings.Origins, config.ProxyServer, config.ProxyBypass); err != nil {
@@ -44,10 +47,8 @@ func New(config Config) (*Service, error) {
 		slog.Warn("a browser that pagesift did not start keeps its own network, so the allowed and blocked origins do not hold for WebSockets, WebRTC, prefetches and requests sent as a tab closes")
 	}
 	settings.Exit = exit
-	browser := engine.New(chromium.Options{
-		ExecutablePath: config.ExecutablePath, UserDataDir: config.UserDataDir, Headless: config.Headless, NoSandbox: config.NoSandbox,
-		ProxyServer: exit.Server, ProxyBypass: exit.Bypass, Args: exit.Switches, IgnoreHTTPSErrors: config.IgnoreHTTPSErrors,
-	}, config.CDPEndpoint)
+	options.ProxyServer, options.ProxyBypass, options.Args = exit.Server, exit.Bypass, append(options.Args, exit.Switches...)
+	browser := engine.New(options, config.CDPEndpoint)
 	return &Service{engine: browser, exit: exit, sessions: newRegistry(config, func() *session.Session { return session.New(browser, settings) })}, nil
 }
 

@@ -6,6 +6,7 @@ import (
 	"os"
 	"regexp"
 	"strconv"
+	"strings"
 	"time"
 
 	"github.com/pagesift/pagesift/internal/files"
@@ -22,11 +23,18 @@ func (c Config) settings() (settings *session.Settings, err error) {
 		ActionTimeout: cmp.Or(c.ActionTimeout, 5*time.Second),
 		Settings: page.Settings{
 			Files: c.Files, AllowFileURLs: c.AllowFileURLs, IgnoreHTTPSErrors: c.IgnoreHTTPSErrors,
-			ShareProfile:      !c.Isolated && (c.UserDataDir != "" || c.CDPEndpoint != ""),
+			ShareProfile:      c.SharedContext || !c.Isolated && (c.UserDataDir != "" || c.CDPEndpoint != ""),
 			NavigationTimeout: cmp.Or(c.NavigationTimeout, 30*time.Second),
 		},
 	}}
 	if settings.Origins, err = intercept.ParseOrigins(c.AllowedOrigins, c.BlockedOrigins); err != nil {
+		return nil, err
+	}
+	if settings.Options, err = c.pageOptions(); err != nil {
+		return nil, err
+	}
+	settings.AllowsOrigin, settings.Withheld = settings.Origins.Allow, c.Withheld
+	if err := settings.Withheld.Validate(); err != nil {
 		return nil, err
 	}
 	if settings.Device, err = c.device(); err != nil {
@@ -48,6 +56,14 @@ func (c Config) settings() (settings *session.Settings, err error) {
 			return nil, fmt.Errorf("%s: %w", c.Secrets, err)
 		}
 	}
+	for _, entry := range c.SecretValues {
+		if settings.Secrets == nil {
+			settings.Secrets = map[string]string{}
+		}
+		if name, value, _ := strings.Cut(entry, "="); settings.Secrets[name] == "" {
+			settings.Secrets[name] = value
+		}
+	}
 	if c.StorageState != "" {
 		data, err := os.ReadFile(c.StorageState)
 		if err != nil {
@@ -67,6 +83,7 @@ func (c Config) device() (device page.Device, err error) {
 		}
 	}
 	device.UserAgent = cmp.Or(c.UserAgent, device.UserAgent)
+	device.Scale, device.Mobile, device.Touch = cmp.Or(c.Scale, device.Scale), c.Mobile || device.Mobile, c.Touch || device.Touch
 	if c.ViewportSize != "" {
 		size := regexp.MustCompile(`^\s*([1-9]\d{0,3})\s*[xX×,]\s*([1-9]\d{0,3})\s*$`).FindStringSubmatch(c.ViewportSize)
 		if size == nil {

@@ -9,6 +9,7 @@ package pagesiftv1
 import (
 	protoreflect "google.golang.org/protobuf/reflect/protoreflect"
 	protoimpl "google.golang.org/protobuf/runtime/protoimpl"
+	structpb "google.golang.org/protobuf/types/known/structpb"
 	reflect "reflect"
 	sync "sync"
 	unsafe "unsafe"
@@ -84,6 +85,11 @@ type Action struct {
 	//	*Action_RouteList
 	//	*Action_Unroute
 	//	*Action_NetworkStateSet
+	//	*Action_Emulate
+	//	*Action_StartVideo
+	//	*Action_StopVideo
+	//	*Action_WebmcpList
+	//	*Action_WebmcpCall
 	Kind          isAction_Kind `protobuf_oneof:"kind"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -630,6 +636,51 @@ func (x *Action) GetNetworkStateSet() *NetworkStateSet {
 	return nil
 }
 
+func (x *Action) GetEmulate() *Emulate {
+	if x != nil {
+		if x, ok := x.Kind.(*Action_Emulate); ok {
+			return x.Emulate
+		}
+	}
+	return nil
+}
+
+func (x *Action) GetStartVideo() *StartVideo {
+	if x != nil {
+		if x, ok := x.Kind.(*Action_StartVideo); ok {
+			return x.StartVideo
+		}
+	}
+	return nil
+}
+
+func (x *Action) GetStopVideo() *Empty {
+	if x != nil {
+		if x, ok := x.Kind.(*Action_StopVideo); ok {
+			return x.StopVideo
+		}
+	}
+	return nil
+}
+
+func (x *Action) GetWebmcpList() *Empty {
+	if x != nil {
+		if x, ok := x.Kind.(*Action_WebmcpList); ok {
+			return x.WebmcpList
+		}
+	}
+	return nil
+}
+
+func (x *Action) GetWebmcpCall() *CallPageTool {
+	if x != nil {
+		if x, ok := x.Kind.(*Action_WebmcpCall); ok {
+			return x.WebmcpCall
+		}
+	}
+	return nil
+}
+
 type isAction_Kind interface {
 	isAction_Kind()
 }
@@ -858,6 +909,26 @@ type Action_NetworkStateSet struct {
 	NetworkStateSet *NetworkStateSet `protobuf:"bytes,73,opt,name=network_state_set,json=networkStateSet,proto3,oneof"`
 }
 
+type Action_Emulate struct {
+	Emulate *Emulate `protobuf:"bytes,140,opt,name=emulate,proto3,oneof"`
+}
+
+type Action_StartVideo struct {
+	StartVideo *StartVideo `protobuf:"bytes,141,opt,name=start_video,json=startVideo,proto3,oneof"`
+}
+
+type Action_StopVideo struct {
+	StopVideo *Empty `protobuf:"bytes,142,opt,name=stop_video,json=stopVideo,proto3,oneof"`
+}
+
+type Action_WebmcpList struct {
+	WebmcpList *Empty `protobuf:"bytes,143,opt,name=webmcp_list,json=webmcpList,proto3,oneof"`
+}
+
+type Action_WebmcpCall struct {
+	WebmcpCall *CallPageTool `protobuf:"bytes,144,opt,name=webmcp_call,json=webmcpCall,proto3,oneof"`
+}
+
 func (*Action_Navigate) isAction_Kind() {}
 
 func (*Action_NavigateBack) isAction_Kind() {}
@@ -970,6 +1041,16 @@ func (*Action_Unroute) isAction_Kind() {}
 
 func (*Action_NetworkStateSet) isAction_Kind() {}
 
+func (*Action_Emulate) isAction_Kind() {}
+
+func (*Action_StartVideo) isAction_Kind() {}
+
+func (*Action_StopVideo) isAction_Kind() {}
+
+func (*Action_WebmcpList) isAction_Kind() {}
+
+func (*Action_WebmcpCall) isAction_Kind() {}
+
 type Empty struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	unknownFields protoimpl.UnknownFields
@@ -1068,6 +1149,222 @@ func (x *File) GetData() []byte {
 	return nil
 }
 
+// Changes the surroundings of all the session's tabs. An empty string ends an override.
+type Emulate struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Such as "de-DE".
+	Locale *string `protobuf:"bytes,1,opt,name=locale,proto3,oneof" json:"locale,omitempty"`
+	// Such as "Europe/Berlin".
+	Timezone *string `protobuf:"bytes,2,opt,name=timezone,proto3,oneof" json:"timezone,omitempty"`
+	// "LATITUDE,LONGITUDE", and optionally the accuracy in metres.
+	Geolocation *string `protobuf:"bytes,3,opt,name=geolocation,proto3,oneof" json:"geolocation,omitempty"`
+	// All that are granted, separated by commas.
+	Permissions *string `protobuf:"bytes,4,opt,name=permissions,proto3,oneof" json:"permissions,omitempty"`
+	// "3g", "slow-4g" or "fast-4g".
+	Network *string `protobuf:"bytes,5,opt,name=network,proto3,oneof" json:"network,omitempty"`
+	// From 1, which is none, to 20.
+	CpuSlowdown   *float64 `protobuf:"fixed64,6,opt,name=cpu_slowdown,json=cpuSlowdown,proto3,oneof" json:"cpu_slowdown,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Emulate) Reset() {
+	*x = Emulate{}
+	mi := &file_pagesift_v1_action_proto_msgTypes[3]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Emulate) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Emulate) ProtoMessage() {}
+
+func (x *Emulate) ProtoReflect() protoreflect.Message {
+	mi := &file_pagesift_v1_action_proto_msgTypes[3]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Emulate.ProtoReflect.Descriptor instead.
+func (*Emulate) Descriptor() ([]byte, []int) {
+	return file_pagesift_v1_action_proto_rawDescGZIP(), []int{3}
+}
+
+func (x *Emulate) GetLocale() string {
+	if x != nil && x.Locale != nil {
+		return *x.Locale
+	}
+	return ""
+}
+
+func (x *Emulate) GetTimezone() string {
+	if x != nil && x.Timezone != nil {
+		return *x.Timezone
+	}
+	return ""
+}
+
+func (x *Emulate) GetGeolocation() string {
+	if x != nil && x.Geolocation != nil {
+		return *x.Geolocation
+	}
+	return ""
+}
+
+func (x *Emulate) GetPermissions() string {
+	if x != nil && x.Permissions != nil {
+		return *x.Permissions
+	}
+	return ""
+}
+
+func (x *Emulate) GetNetwork() string {
+	if x != nil && x.Network != nil {
+		return *x.Network
+	}
+	return ""
+}
+
+func (x *Emulate) GetCpuSlowdown() float64 {
+	if x != nil && x.CpuSlowdown != nil {
+		return *x.CpuSlowdown
+	}
+	return 0
+}
+
+// Records the current tab until stop_video, whose response has the file.
+type StartVideo struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The file's name, ending in .mp4.
+	Filename string `protobuf:"bytes,1,opt,name=filename,proto3" json:"filename,omitempty"`
+	// The largest size of a frame.
+	Size          *Resize `protobuf:"bytes,2,opt,name=size,proto3" json:"size,omitempty"`
+	Fps           int32   `protobuf:"varint,3,opt,name=fps,proto3" json:"fps,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *StartVideo) Reset() {
+	*x = StartVideo{}
+	mi := &file_pagesift_v1_action_proto_msgTypes[4]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *StartVideo) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*StartVideo) ProtoMessage() {}
+
+func (x *StartVideo) ProtoReflect() protoreflect.Message {
+	mi := &file_pagesift_v1_action_proto_msgTypes[4]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use StartVideo.ProtoReflect.Descriptor instead.
+func (*StartVideo) Descriptor() ([]byte, []int) {
+	return file_pagesift_v1_action_proto_rawDescGZIP(), []int{4}
+}
+
+func (x *StartVideo) GetFilename() string {
+	if x != nil {
+		return x.Filename
+	}
+	return ""
+}
+
+func (x *StartVideo) GetSize() *Resize {
+	if x != nil {
+		return x.Size
+	}
+	return nil
+}
+
+func (x *StartVideo) GetFps() int32 {
+	if x != nil {
+		return x.Fps
+	}
+	return 0
+}
+
+// Calls a tool that the page offers through WebMCP.
+type CallPageTool struct {
+	state  protoimpl.MessageState `protogen:"open.v1"`
+	Name   string                 `protobuf:"bytes,1,opt,name=name,proto3" json:"name,omitempty"`
+	Params *structpb.Struct       `protobuf:"bytes,2,opt,name=params,proto3" json:"params,omitempty"`
+	// The URL of the frame that offers it, if several do.
+	Frame         string `protobuf:"bytes,3,opt,name=frame,proto3" json:"frame,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *CallPageTool) Reset() {
+	*x = CallPageTool{}
+	mi := &file_pagesift_v1_action_proto_msgTypes[5]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *CallPageTool) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*CallPageTool) ProtoMessage() {}
+
+func (x *CallPageTool) ProtoReflect() protoreflect.Message {
+	mi := &file_pagesift_v1_action_proto_msgTypes[5]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use CallPageTool.ProtoReflect.Descriptor instead.
+func (*CallPageTool) Descriptor() ([]byte, []int) {
+	return file_pagesift_v1_action_proto_rawDescGZIP(), []int{5}
+}
+
+func (x *CallPageTool) GetName() string {
+	if x != nil {
+		return x.Name
+	}
+	return ""
+}
+
+func (x *CallPageTool) GetParams() *structpb.Struct {
+	if x != nil {
+		return x.Params
+	}
+	return nil
+}
+
+func (x *CallPageTool) GetFrame() string {
+	if x != nil {
+		return x.Frame
+	}
+	return ""
+}
+
 type Navigate struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// The scheme may be left out.
@@ -1078,7 +1375,7 @@ type Navigate struct {
 
 func (x *Navigate) Reset() {
 	*x = Navigate{}
-	mi := &file_pagesift_v1_action_proto_msgTypes[3]
+	mi := &file_pagesift_v1_action_proto_msgTypes[6]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1090,7 +1387,7 @@ func (x *Navigate) String() string {
 func (*Navigate) ProtoMessage() {}
 
 func (x *Navigate) ProtoReflect() protoreflect.Message {
-	mi := &file_pagesift_v1_action_proto_msgTypes[3]
+	mi := &file_pagesift_v1_action_proto_msgTypes[6]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1103,7 +1400,7 @@ func (x *Navigate) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Navigate.ProtoReflect.Descriptor instead.
 func (*Navigate) Descriptor() ([]byte, []int) {
-	return file_pagesift_v1_action_proto_rawDescGZIP(), []int{3}
+	return file_pagesift_v1_action_proto_rawDescGZIP(), []int{6}
 }
 
 func (x *Navigate) GetUrl() string {
@@ -1127,7 +1424,7 @@ type Click struct {
 
 func (x *Click) Reset() {
 	*x = Click{}
-	mi := &file_pagesift_v1_action_proto_msgTypes[4]
+	mi := &file_pagesift_v1_action_proto_msgTypes[7]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1139,7 +1436,7 @@ func (x *Click) String() string {
 func (*Click) ProtoMessage() {}
 
 func (x *Click) ProtoReflect() protoreflect.Message {
-	mi := &file_pagesift_v1_action_proto_msgTypes[4]
+	mi := &file_pagesift_v1_action_proto_msgTypes[7]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1152,7 +1449,7 @@ func (x *Click) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Click.ProtoReflect.Descriptor instead.
 func (*Click) Descriptor() ([]byte, []int) {
-	return file_pagesift_v1_action_proto_rawDescGZIP(), []int{4}
+	return file_pagesift_v1_action_proto_rawDescGZIP(), []int{7}
 }
 
 func (x *Click) GetTarget() string {
@@ -1199,7 +1496,7 @@ type Type struct {
 
 func (x *Type) Reset() {
 	*x = Type{}
-	mi := &file_pagesift_v1_action_proto_msgTypes[5]
+	mi := &file_pagesift_v1_action_proto_msgTypes[8]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1211,7 +1508,7 @@ func (x *Type) String() string {
 func (*Type) ProtoMessage() {}
 
 func (x *Type) ProtoReflect() protoreflect.Message {
-	mi := &file_pagesift_v1_action_proto_msgTypes[5]
+	mi := &file_pagesift_v1_action_proto_msgTypes[8]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1224,7 +1521,7 @@ func (x *Type) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Type.ProtoReflect.Descriptor instead.
 func (*Type) Descriptor() ([]byte, []int) {
-	return file_pagesift_v1_action_proto_rawDescGZIP(), []int{5}
+	return file_pagesift_v1_action_proto_rawDescGZIP(), []int{8}
 }
 
 func (x *Type) GetTarget() string {
@@ -1265,7 +1562,7 @@ type PressKey struct {
 
 func (x *PressKey) Reset() {
 	*x = PressKey{}
-	mi := &file_pagesift_v1_action_proto_msgTypes[6]
+	mi := &file_pagesift_v1_action_proto_msgTypes[9]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1277,7 +1574,7 @@ func (x *PressKey) String() string {
 func (*PressKey) ProtoMessage() {}
 
 func (x *PressKey) ProtoReflect() protoreflect.Message {
-	mi := &file_pagesift_v1_action_proto_msgTypes[6]
+	mi := &file_pagesift_v1_action_proto_msgTypes[9]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1290,7 +1587,7 @@ func (x *PressKey) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use PressKey.ProtoReflect.Descriptor instead.
 func (*PressKey) Descriptor() ([]byte, []int) {
-	return file_pagesift_v1_action_proto_rawDescGZIP(), []int{6}
+	return file_pagesift_v1_action_proto_rawDescGZIP(), []int{9}
 }
 
 func (x *PressKey) GetKey() string {
@@ -1309,7 +1606,7 @@ type Hover struct {
 
 func (x *Hover) Reset() {
 	*x = Hover{}
-	mi := &file_pagesift_v1_action_proto_msgTypes[7]
+	mi := &file_pagesift_v1_action_proto_msgTypes[10]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1321,7 +1618,7 @@ func (x *Hover) String() string {
 func (*Hover) ProtoMessage() {}
 
 func (x *Hover) ProtoReflect() protoreflect.Message {
-	mi := &file_pagesift_v1_action_proto_msgTypes[7]
+	mi := &file_pagesift_v1_action_proto_msgTypes[10]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1334,7 +1631,7 @@ func (x *Hover) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Hover.ProtoReflect.Descriptor instead.
 func (*Hover) Descriptor() ([]byte, []int) {
-	return file_pagesift_v1_action_proto_rawDescGZIP(), []int{7}
+	return file_pagesift_v1_action_proto_rawDescGZIP(), []int{10}
 }
 
 func (x *Hover) GetTarget() string {
@@ -1355,7 +1652,7 @@ type SelectOption struct {
 
 func (x *SelectOption) Reset() {
 	*x = SelectOption{}
-	mi := &file_pagesift_v1_action_proto_msgTypes[8]
+	mi := &file_pagesift_v1_action_proto_msgTypes[11]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1367,7 +1664,7 @@ func (x *SelectOption) String() string {
 func (*SelectOption) ProtoMessage() {}
 
 func (x *SelectOption) ProtoReflect() protoreflect.Message {
-	mi := &file_pagesift_v1_action_proto_msgTypes[8]
+	mi := &file_pagesift_v1_action_proto_msgTypes[11]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1380,7 +1677,7 @@ func (x *SelectOption) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use SelectOption.ProtoReflect.Descriptor instead.
 func (*SelectOption) Descriptor() ([]byte, []int) {
-	return file_pagesift_v1_action_proto_rawDescGZIP(), []int{8}
+	return file_pagesift_v1_action_proto_rawDescGZIP(), []int{11}
 }
 
 func (x *SelectOption) GetTarget() string {
@@ -1406,7 +1703,7 @@ type FillForm struct {
 
 func (x *FillForm) Reset() {
 	*x = FillForm{}
-	mi := &file_pagesift_v1_action_proto_msgTypes[9]
+	mi := &file_pagesift_v1_action_proto_msgTypes[12]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1418,7 +1715,7 @@ func (x *FillForm) String() string {
 func (*FillForm) ProtoMessage() {}
 
 func (x *FillForm) ProtoReflect() protoreflect.Message {
-	mi := &file_pagesift_v1_action_proto_msgTypes[9]
+	mi := &file_pagesift_v1_action_proto_msgTypes[12]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1431,7 +1728,7 @@ func (x *FillForm) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use FillForm.ProtoReflect.Descriptor instead.
 func (*FillForm) Descriptor() ([]byte, []int) {
-	return file_pagesift_v1_action_proto_rawDescGZIP(), []int{9}
+	return file_pagesift_v1_action_proto_rawDescGZIP(), []int{12}
 }
 
 func (x *FillForm) GetFields() []*FormField {
@@ -1455,7 +1752,7 @@ type FormField struct {
 
 func (x *FormField) Reset() {
 	*x = FormField{}
-	mi := &file_pagesift_v1_action_proto_msgTypes[10]
+	mi := &file_pagesift_v1_action_proto_msgTypes[13]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1467,7 +1764,7 @@ func (x *FormField) String() string {
 func (*FormField) ProtoMessage() {}
 
 func (x *FormField) ProtoReflect() protoreflect.Message {
-	mi := &file_pagesift_v1_action_proto_msgTypes[10]
+	mi := &file_pagesift_v1_action_proto_msgTypes[13]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1480,7 +1777,7 @@ func (x *FormField) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use FormField.ProtoReflect.Descriptor instead.
 func (*FormField) Descriptor() ([]byte, []int) {
-	return file_pagesift_v1_action_proto_rawDescGZIP(), []int{10}
+	return file_pagesift_v1_action_proto_rawDescGZIP(), []int{13}
 }
 
 func (x *FormField) GetTarget() string {
@@ -1521,7 +1818,7 @@ type Drag struct {
 
 func (x *Drag) Reset() {
 	*x = Drag{}
-	mi := &file_pagesift_v1_action_proto_msgTypes[11]
+	mi := &file_pagesift_v1_action_proto_msgTypes[14]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1533,7 +1830,7 @@ func (x *Drag) String() string {
 func (*Drag) ProtoMessage() {}
 
 func (x *Drag) ProtoReflect() protoreflect.Message {
-	mi := &file_pagesift_v1_action_proto_msgTypes[11]
+	mi := &file_pagesift_v1_action_proto_msgTypes[14]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1546,7 +1843,7 @@ func (x *Drag) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Drag.ProtoReflect.Descriptor instead.
 func (*Drag) Descriptor() ([]byte, []int) {
-	return file_pagesift_v1_action_proto_rawDescGZIP(), []int{11}
+	return file_pagesift_v1_action_proto_rawDescGZIP(), []int{14}
 }
 
 func (x *Drag) GetStartTarget() string {
@@ -1576,7 +1873,7 @@ type Drop struct {
 
 func (x *Drop) Reset() {
 	*x = Drop{}
-	mi := &file_pagesift_v1_action_proto_msgTypes[12]
+	mi := &file_pagesift_v1_action_proto_msgTypes[15]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1588,7 +1885,7 @@ func (x *Drop) String() string {
 func (*Drop) ProtoMessage() {}
 
 func (x *Drop) ProtoReflect() protoreflect.Message {
-	mi := &file_pagesift_v1_action_proto_msgTypes[12]
+	mi := &file_pagesift_v1_action_proto_msgTypes[15]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1601,7 +1898,7 @@ func (x *Drop) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Drop.ProtoReflect.Descriptor instead.
 func (*Drop) Descriptor() ([]byte, []int) {
-	return file_pagesift_v1_action_proto_rawDescGZIP(), []int{12}
+	return file_pagesift_v1_action_proto_rawDescGZIP(), []int{15}
 }
 
 func (x *Drop) GetTarget() string {
@@ -1639,7 +1936,7 @@ type Scroll struct {
 
 func (x *Scroll) Reset() {
 	*x = Scroll{}
-	mi := &file_pagesift_v1_action_proto_msgTypes[13]
+	mi := &file_pagesift_v1_action_proto_msgTypes[16]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1651,7 +1948,7 @@ func (x *Scroll) String() string {
 func (*Scroll) ProtoMessage() {}
 
 func (x *Scroll) ProtoReflect() protoreflect.Message {
-	mi := &file_pagesift_v1_action_proto_msgTypes[13]
+	mi := &file_pagesift_v1_action_proto_msgTypes[16]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1664,7 +1961,7 @@ func (x *Scroll) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Scroll.ProtoReflect.Descriptor instead.
 func (*Scroll) Descriptor() ([]byte, []int) {
-	return file_pagesift_v1_action_proto_rawDescGZIP(), []int{13}
+	return file_pagesift_v1_action_proto_rawDescGZIP(), []int{16}
 }
 
 func (x *Scroll) GetTarget() string {
@@ -1698,7 +1995,7 @@ type FileUpload struct {
 
 func (x *FileUpload) Reset() {
 	*x = FileUpload{}
-	mi := &file_pagesift_v1_action_proto_msgTypes[14]
+	mi := &file_pagesift_v1_action_proto_msgTypes[17]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1710,7 +2007,7 @@ func (x *FileUpload) String() string {
 func (*FileUpload) ProtoMessage() {}
 
 func (x *FileUpload) ProtoReflect() protoreflect.Message {
-	mi := &file_pagesift_v1_action_proto_msgTypes[14]
+	mi := &file_pagesift_v1_action_proto_msgTypes[17]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1723,7 +2020,7 @@ func (x *FileUpload) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use FileUpload.ProtoReflect.Descriptor instead.
 func (*FileUpload) Descriptor() ([]byte, []int) {
-	return file_pagesift_v1_action_proto_rawDescGZIP(), []int{14}
+	return file_pagesift_v1_action_proto_rawDescGZIP(), []int{17}
 }
 
 func (x *FileUpload) GetFiles() []*File {
@@ -1743,7 +2040,7 @@ type HandleDialog struct {
 
 func (x *HandleDialog) Reset() {
 	*x = HandleDialog{}
-	mi := &file_pagesift_v1_action_proto_msgTypes[15]
+	mi := &file_pagesift_v1_action_proto_msgTypes[18]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1755,7 +2052,7 @@ func (x *HandleDialog) String() string {
 func (*HandleDialog) ProtoMessage() {}
 
 func (x *HandleDialog) ProtoReflect() protoreflect.Message {
-	mi := &file_pagesift_v1_action_proto_msgTypes[15]
+	mi := &file_pagesift_v1_action_proto_msgTypes[18]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1768,7 +2065,7 @@ func (x *HandleDialog) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use HandleDialog.ProtoReflect.Descriptor instead.
 func (*HandleDialog) Descriptor() ([]byte, []int) {
-	return file_pagesift_v1_action_proto_rawDescGZIP(), []int{15}
+	return file_pagesift_v1_action_proto_rawDescGZIP(), []int{18}
 }
 
 func (x *HandleDialog) GetAccept() bool {
@@ -1798,7 +2095,7 @@ type Evaluate struct {
 
 func (x *Evaluate) Reset() {
 	*x = Evaluate{}
-	mi := &file_pagesift_v1_action_proto_msgTypes[16]
+	mi := &file_pagesift_v1_action_proto_msgTypes[19]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1810,7 +2107,7 @@ func (x *Evaluate) String() string {
 func (*Evaluate) ProtoMessage() {}
 
 func (x *Evaluate) ProtoReflect() protoreflect.Message {
-	mi := &file_pagesift_v1_action_proto_msgTypes[16]
+	mi := &file_pagesift_v1_action_proto_msgTypes[19]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1823,7 +2120,7 @@ func (x *Evaluate) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Evaluate.ProtoReflect.Descriptor instead.
 func (*Evaluate) Descriptor() ([]byte, []int) {
-	return file_pagesift_v1_action_proto_rawDescGZIP(), []int{16}
+	return file_pagesift_v1_action_proto_rawDescGZIP(), []int{19}
 }
 
 func (x *Evaluate) GetFunction() string {
@@ -1859,7 +2156,7 @@ type WaitFor struct {
 
 func (x *WaitFor) Reset() {
 	*x = WaitFor{}
-	mi := &file_pagesift_v1_action_proto_msgTypes[17]
+	mi := &file_pagesift_v1_action_proto_msgTypes[20]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1871,7 +2168,7 @@ func (x *WaitFor) String() string {
 func (*WaitFor) ProtoMessage() {}
 
 func (x *WaitFor) ProtoReflect() protoreflect.Message {
-	mi := &file_pagesift_v1_action_proto_msgTypes[17]
+	mi := &file_pagesift_v1_action_proto_msgTypes[20]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1884,7 +2181,7 @@ func (x *WaitFor) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use WaitFor.ProtoReflect.Descriptor instead.
 func (*WaitFor) Descriptor() ([]byte, []int) {
-	return file_pagesift_v1_action_proto_rawDescGZIP(), []int{17}
+	return file_pagesift_v1_action_proto_rawDescGZIP(), []int{20}
 }
 
 func (x *WaitFor) GetTime() float64 {
@@ -1922,7 +2219,7 @@ type Tabs struct {
 
 func (x *Tabs) Reset() {
 	*x = Tabs{}
-	mi := &file_pagesift_v1_action_proto_msgTypes[18]
+	mi := &file_pagesift_v1_action_proto_msgTypes[21]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1934,7 +2231,7 @@ func (x *Tabs) String() string {
 func (*Tabs) ProtoMessage() {}
 
 func (x *Tabs) ProtoReflect() protoreflect.Message {
-	mi := &file_pagesift_v1_action_proto_msgTypes[18]
+	mi := &file_pagesift_v1_action_proto_msgTypes[21]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1947,7 +2244,7 @@ func (x *Tabs) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Tabs.ProtoReflect.Descriptor instead.
 func (*Tabs) Descriptor() ([]byte, []int) {
-	return file_pagesift_v1_action_proto_rawDescGZIP(), []int{18}
+	return file_pagesift_v1_action_proto_rawDescGZIP(), []int{21}
 }
 
 func (x *Tabs) GetAction() string {
@@ -1988,7 +2285,7 @@ type Resize struct {
 
 func (x *Resize) Reset() {
 	*x = Resize{}
-	mi := &file_pagesift_v1_action_proto_msgTypes[19]
+	mi := &file_pagesift_v1_action_proto_msgTypes[22]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2000,7 +2297,7 @@ func (x *Resize) String() string {
 func (*Resize) ProtoMessage() {}
 
 func (x *Resize) ProtoReflect() protoreflect.Message {
-	mi := &file_pagesift_v1_action_proto_msgTypes[19]
+	mi := &file_pagesift_v1_action_proto_msgTypes[22]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2013,7 +2310,7 @@ func (x *Resize) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Resize.ProtoReflect.Descriptor instead.
 func (*Resize) Descriptor() ([]byte, []int) {
-	return file_pagesift_v1_action_proto_rawDescGZIP(), []int{19}
+	return file_pagesift_v1_action_proto_rawDescGZIP(), []int{22}
 }
 
 func (x *Resize) GetWidth() int32 {
@@ -2044,7 +2341,7 @@ type EmulateMedia struct {
 
 func (x *EmulateMedia) Reset() {
 	*x = EmulateMedia{}
-	mi := &file_pagesift_v1_action_proto_msgTypes[20]
+	mi := &file_pagesift_v1_action_proto_msgTypes[23]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2056,7 +2353,7 @@ func (x *EmulateMedia) String() string {
 func (*EmulateMedia) ProtoMessage() {}
 
 func (x *EmulateMedia) ProtoReflect() protoreflect.Message {
-	mi := &file_pagesift_v1_action_proto_msgTypes[20]
+	mi := &file_pagesift_v1_action_proto_msgTypes[23]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2069,7 +2366,7 @@ func (x *EmulateMedia) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use EmulateMedia.ProtoReflect.Descriptor instead.
 func (*EmulateMedia) Descriptor() ([]byte, []int) {
-	return file_pagesift_v1_action_proto_rawDescGZIP(), []int{20}
+	return file_pagesift_v1_action_proto_rawDescGZIP(), []int{23}
 }
 
 func (x *EmulateMedia) GetColorScheme() string {
@@ -2117,7 +2414,7 @@ type Batch struct {
 
 func (x *Batch) Reset() {
 	*x = Batch{}
-	mi := &file_pagesift_v1_action_proto_msgTypes[21]
+	mi := &file_pagesift_v1_action_proto_msgTypes[24]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2129,7 +2426,7 @@ func (x *Batch) String() string {
 func (*Batch) ProtoMessage() {}
 
 func (x *Batch) ProtoReflect() protoreflect.Message {
-	mi := &file_pagesift_v1_action_proto_msgTypes[21]
+	mi := &file_pagesift_v1_action_proto_msgTypes[24]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2142,7 +2439,7 @@ func (x *Batch) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Batch.ProtoReflect.Descriptor instead.
 func (*Batch) Descriptor() ([]byte, []int) {
-	return file_pagesift_v1_action_proto_rawDescGZIP(), []int{21}
+	return file_pagesift_v1_action_proto_rawDescGZIP(), []int{24}
 }
 
 func (x *Batch) GetSteps() []*Action {
@@ -2165,7 +2462,7 @@ type AwaitChange struct {
 
 func (x *AwaitChange) Reset() {
 	*x = AwaitChange{}
-	mi := &file_pagesift_v1_action_proto_msgTypes[22]
+	mi := &file_pagesift_v1_action_proto_msgTypes[25]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2177,7 +2474,7 @@ func (x *AwaitChange) String() string {
 func (*AwaitChange) ProtoMessage() {}
 
 func (x *AwaitChange) ProtoReflect() protoreflect.Message {
-	mi := &file_pagesift_v1_action_proto_msgTypes[22]
+	mi := &file_pagesift_v1_action_proto_msgTypes[25]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2190,7 +2487,7 @@ func (x *AwaitChange) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use AwaitChange.ProtoReflect.Descriptor instead.
 func (*AwaitChange) Descriptor() ([]byte, []int) {
-	return file_pagesift_v1_action_proto_rawDescGZIP(), []int{22}
+	return file_pagesift_v1_action_proto_rawDescGZIP(), []int{25}
 }
 
 func (x *AwaitChange) GetTimeoutMs() int32 {
@@ -2220,7 +2517,7 @@ type Snapshot struct {
 
 func (x *Snapshot) Reset() {
 	*x = Snapshot{}
-	mi := &file_pagesift_v1_action_proto_msgTypes[23]
+	mi := &file_pagesift_v1_action_proto_msgTypes[26]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2232,7 +2529,7 @@ func (x *Snapshot) String() string {
 func (*Snapshot) ProtoMessage() {}
 
 func (x *Snapshot) ProtoReflect() protoreflect.Message {
-	mi := &file_pagesift_v1_action_proto_msgTypes[23]
+	mi := &file_pagesift_v1_action_proto_msgTypes[26]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2245,7 +2542,7 @@ func (x *Snapshot) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Snapshot.ProtoReflect.Descriptor instead.
 func (*Snapshot) Descriptor() ([]byte, []int) {
-	return file_pagesift_v1_action_proto_rawDescGZIP(), []int{23}
+	return file_pagesift_v1_action_proto_rawDescGZIP(), []int{26}
 }
 
 func (x *Snapshot) GetTarget() string {
@@ -2278,7 +2575,7 @@ type ReadPage struct {
 
 func (x *ReadPage) Reset() {
 	*x = ReadPage{}
-	mi := &file_pagesift_v1_action_proto_msgTypes[24]
+	mi := &file_pagesift_v1_action_proto_msgTypes[27]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2290,7 +2587,7 @@ func (x *ReadPage) String() string {
 func (*ReadPage) ProtoMessage() {}
 
 func (x *ReadPage) ProtoReflect() protoreflect.Message {
-	mi := &file_pagesift_v1_action_proto_msgTypes[24]
+	mi := &file_pagesift_v1_action_proto_msgTypes[27]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2303,7 +2600,7 @@ func (x *ReadPage) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ReadPage.ProtoReflect.Descriptor instead.
 func (*ReadPage) Descriptor() ([]byte, []int) {
-	return file_pagesift_v1_action_proto_rawDescGZIP(), []int{24}
+	return file_pagesift_v1_action_proto_rawDescGZIP(), []int{27}
 }
 
 func (x *ReadPage) GetTarget() string {
@@ -2325,7 +2622,7 @@ type ConsoleMessages struct {
 
 func (x *ConsoleMessages) Reset() {
 	*x = ConsoleMessages{}
-	mi := &file_pagesift_v1_action_proto_msgTypes[25]
+	mi := &file_pagesift_v1_action_proto_msgTypes[28]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2337,7 +2634,7 @@ func (x *ConsoleMessages) String() string {
 func (*ConsoleMessages) ProtoMessage() {}
 
 func (x *ConsoleMessages) ProtoReflect() protoreflect.Message {
-	mi := &file_pagesift_v1_action_proto_msgTypes[25]
+	mi := &file_pagesift_v1_action_proto_msgTypes[28]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2350,7 +2647,7 @@ func (x *ConsoleMessages) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ConsoleMessages.ProtoReflect.Descriptor instead.
 func (*ConsoleMessages) Descriptor() ([]byte, []int) {
-	return file_pagesift_v1_action_proto_rawDescGZIP(), []int{25}
+	return file_pagesift_v1_action_proto_rawDescGZIP(), []int{28}
 }
 
 func (x *ConsoleMessages) GetLevel() string {
@@ -2379,7 +2676,7 @@ type NetworkRequests struct {
 
 func (x *NetworkRequests) Reset() {
 	*x = NetworkRequests{}
-	mi := &file_pagesift_v1_action_proto_msgTypes[26]
+	mi := &file_pagesift_v1_action_proto_msgTypes[29]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2391,7 +2688,7 @@ func (x *NetworkRequests) String() string {
 func (*NetworkRequests) ProtoMessage() {}
 
 func (x *NetworkRequests) ProtoReflect() protoreflect.Message {
-	mi := &file_pagesift_v1_action_proto_msgTypes[26]
+	mi := &file_pagesift_v1_action_proto_msgTypes[29]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2404,7 +2701,7 @@ func (x *NetworkRequests) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use NetworkRequests.ProtoReflect.Descriptor instead.
 func (*NetworkRequests) Descriptor() ([]byte, []int) {
-	return file_pagesift_v1_action_proto_rawDescGZIP(), []int{26}
+	return file_pagesift_v1_action_proto_rawDescGZIP(), []int{29}
 }
 
 func (x *NetworkRequests) GetStatic() bool {
@@ -2432,7 +2729,7 @@ type NetworkRequestDetails struct {
 
 func (x *NetworkRequestDetails) Reset() {
 	*x = NetworkRequestDetails{}
-	mi := &file_pagesift_v1_action_proto_msgTypes[27]
+	mi := &file_pagesift_v1_action_proto_msgTypes[30]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2444,7 +2741,7 @@ func (x *NetworkRequestDetails) String() string {
 func (*NetworkRequestDetails) ProtoMessage() {}
 
 func (x *NetworkRequestDetails) ProtoReflect() protoreflect.Message {
-	mi := &file_pagesift_v1_action_proto_msgTypes[27]
+	mi := &file_pagesift_v1_action_proto_msgTypes[30]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2457,7 +2754,7 @@ func (x *NetworkRequestDetails) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use NetworkRequestDetails.ProtoReflect.Descriptor instead.
 func (*NetworkRequestDetails) Descriptor() ([]byte, []int) {
-	return file_pagesift_v1_action_proto_rawDescGZIP(), []int{27}
+	return file_pagesift_v1_action_proto_rawDescGZIP(), []int{30}
 }
 
 func (x *NetworkRequestDetails) GetIndex() int32 {
@@ -2489,7 +2786,7 @@ type TakeScreenshot struct {
 
 func (x *TakeScreenshot) Reset() {
 	*x = TakeScreenshot{}
-	mi := &file_pagesift_v1_action_proto_msgTypes[28]
+	mi := &file_pagesift_v1_action_proto_msgTypes[31]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2501,7 +2798,7 @@ func (x *TakeScreenshot) String() string {
 func (*TakeScreenshot) ProtoMessage() {}
 
 func (x *TakeScreenshot) ProtoReflect() protoreflect.Message {
-	mi := &file_pagesift_v1_action_proto_msgTypes[28]
+	mi := &file_pagesift_v1_action_proto_msgTypes[31]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2514,7 +2811,7 @@ func (x *TakeScreenshot) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use TakeScreenshot.ProtoReflect.Descriptor instead.
 func (*TakeScreenshot) Descriptor() ([]byte, []int) {
-	return file_pagesift_v1_action_proto_rawDescGZIP(), []int{28}
+	return file_pagesift_v1_action_proto_rawDescGZIP(), []int{31}
 }
 
 func (x *TakeScreenshot) GetTarget() string {
@@ -2562,7 +2859,7 @@ type MouseMove struct {
 
 func (x *MouseMove) Reset() {
 	*x = MouseMove{}
-	mi := &file_pagesift_v1_action_proto_msgTypes[29]
+	mi := &file_pagesift_v1_action_proto_msgTypes[32]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2574,7 +2871,7 @@ func (x *MouseMove) String() string {
 func (*MouseMove) ProtoMessage() {}
 
 func (x *MouseMove) ProtoReflect() protoreflect.Message {
-	mi := &file_pagesift_v1_action_proto_msgTypes[29]
+	mi := &file_pagesift_v1_action_proto_msgTypes[32]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2587,7 +2884,7 @@ func (x *MouseMove) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use MouseMove.ProtoReflect.Descriptor instead.
 func (*MouseMove) Descriptor() ([]byte, []int) {
-	return file_pagesift_v1_action_proto_rawDescGZIP(), []int{29}
+	return file_pagesift_v1_action_proto_rawDescGZIP(), []int{32}
 }
 
 func (x *MouseMove) GetX() float64 {
@@ -2618,7 +2915,7 @@ type MouseClick struct {
 
 func (x *MouseClick) Reset() {
 	*x = MouseClick{}
-	mi := &file_pagesift_v1_action_proto_msgTypes[30]
+	mi := &file_pagesift_v1_action_proto_msgTypes[33]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2630,7 +2927,7 @@ func (x *MouseClick) String() string {
 func (*MouseClick) ProtoMessage() {}
 
 func (x *MouseClick) ProtoReflect() protoreflect.Message {
-	mi := &file_pagesift_v1_action_proto_msgTypes[30]
+	mi := &file_pagesift_v1_action_proto_msgTypes[33]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2643,7 +2940,7 @@ func (x *MouseClick) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use MouseClick.ProtoReflect.Descriptor instead.
 func (*MouseClick) Descriptor() ([]byte, []int) {
-	return file_pagesift_v1_action_proto_rawDescGZIP(), []int{30}
+	return file_pagesift_v1_action_proto_rawDescGZIP(), []int{33}
 }
 
 func (x *MouseClick) GetX() float64 {
@@ -2693,7 +2990,7 @@ type MouseDrag struct {
 
 func (x *MouseDrag) Reset() {
 	*x = MouseDrag{}
-	mi := &file_pagesift_v1_action_proto_msgTypes[31]
+	mi := &file_pagesift_v1_action_proto_msgTypes[34]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2705,7 +3002,7 @@ func (x *MouseDrag) String() string {
 func (*MouseDrag) ProtoMessage() {}
 
 func (x *MouseDrag) ProtoReflect() protoreflect.Message {
-	mi := &file_pagesift_v1_action_proto_msgTypes[31]
+	mi := &file_pagesift_v1_action_proto_msgTypes[34]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2718,7 +3015,7 @@ func (x *MouseDrag) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use MouseDrag.ProtoReflect.Descriptor instead.
 func (*MouseDrag) Descriptor() ([]byte, []int) {
-	return file_pagesift_v1_action_proto_rawDescGZIP(), []int{31}
+	return file_pagesift_v1_action_proto_rawDescGZIP(), []int{34}
 }
 
 func (x *MouseDrag) GetStartX() float64 {
@@ -2758,7 +3055,7 @@ type MouseButton struct {
 
 func (x *MouseButton) Reset() {
 	*x = MouseButton{}
-	mi := &file_pagesift_v1_action_proto_msgTypes[32]
+	mi := &file_pagesift_v1_action_proto_msgTypes[35]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2770,7 +3067,7 @@ func (x *MouseButton) String() string {
 func (*MouseButton) ProtoMessage() {}
 
 func (x *MouseButton) ProtoReflect() protoreflect.Message {
-	mi := &file_pagesift_v1_action_proto_msgTypes[32]
+	mi := &file_pagesift_v1_action_proto_msgTypes[35]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2783,7 +3080,7 @@ func (x *MouseButton) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use MouseButton.ProtoReflect.Descriptor instead.
 func (*MouseButton) Descriptor() ([]byte, []int) {
-	return file_pagesift_v1_action_proto_rawDescGZIP(), []int{32}
+	return file_pagesift_v1_action_proto_rawDescGZIP(), []int{35}
 }
 
 func (x *MouseButton) GetButton() string {
@@ -2803,7 +3100,7 @@ type MouseWheel struct {
 
 func (x *MouseWheel) Reset() {
 	*x = MouseWheel{}
-	mi := &file_pagesift_v1_action_proto_msgTypes[33]
+	mi := &file_pagesift_v1_action_proto_msgTypes[36]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2815,7 +3112,7 @@ func (x *MouseWheel) String() string {
 func (*MouseWheel) ProtoMessage() {}
 
 func (x *MouseWheel) ProtoReflect() protoreflect.Message {
-	mi := &file_pagesift_v1_action_proto_msgTypes[33]
+	mi := &file_pagesift_v1_action_proto_msgTypes[36]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2828,7 +3125,7 @@ func (x *MouseWheel) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use MouseWheel.ProtoReflect.Descriptor instead.
 func (*MouseWheel) Descriptor() ([]byte, []int) {
-	return file_pagesift_v1_action_proto_rawDescGZIP(), []int{33}
+	return file_pagesift_v1_action_proto_rawDescGZIP(), []int{36}
 }
 
 func (x *MouseWheel) GetDeltaX() float64 {
@@ -2857,7 +3154,7 @@ type CookieQuery struct {
 
 func (x *CookieQuery) Reset() {
 	*x = CookieQuery{}
-	mi := &file_pagesift_v1_action_proto_msgTypes[34]
+	mi := &file_pagesift_v1_action_proto_msgTypes[37]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2869,7 +3166,7 @@ func (x *CookieQuery) String() string {
 func (*CookieQuery) ProtoMessage() {}
 
 func (x *CookieQuery) ProtoReflect() protoreflect.Message {
-	mi := &file_pagesift_v1_action_proto_msgTypes[34]
+	mi := &file_pagesift_v1_action_proto_msgTypes[37]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2882,7 +3179,7 @@ func (x *CookieQuery) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CookieQuery.ProtoReflect.Descriptor instead.
 func (*CookieQuery) Descriptor() ([]byte, []int) {
-	return file_pagesift_v1_action_proto_rawDescGZIP(), []int{34}
+	return file_pagesift_v1_action_proto_rawDescGZIP(), []int{37}
 }
 
 func (x *CookieQuery) GetName() string {
@@ -2924,7 +3221,7 @@ type Cookie struct {
 
 func (x *Cookie) Reset() {
 	*x = Cookie{}
-	mi := &file_pagesift_v1_action_proto_msgTypes[35]
+	mi := &file_pagesift_v1_action_proto_msgTypes[38]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2936,7 +3233,7 @@ func (x *Cookie) String() string {
 func (*Cookie) ProtoMessage() {}
 
 func (x *Cookie) ProtoReflect() protoreflect.Message {
-	mi := &file_pagesift_v1_action_proto_msgTypes[35]
+	mi := &file_pagesift_v1_action_proto_msgTypes[38]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2949,7 +3246,7 @@ func (x *Cookie) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Cookie.ProtoReflect.Descriptor instead.
 func (*Cookie) Descriptor() ([]byte, []int) {
-	return file_pagesift_v1_action_proto_rawDescGZIP(), []int{35}
+	return file_pagesift_v1_action_proto_rawDescGZIP(), []int{38}
 }
 
 func (x *Cookie) GetName() string {
@@ -3018,7 +3315,7 @@ type StorageItem struct {
 
 func (x *StorageItem) Reset() {
 	*x = StorageItem{}
-	mi := &file_pagesift_v1_action_proto_msgTypes[36]
+	mi := &file_pagesift_v1_action_proto_msgTypes[39]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3030,7 +3327,7 @@ func (x *StorageItem) String() string {
 func (*StorageItem) ProtoMessage() {}
 
 func (x *StorageItem) ProtoReflect() protoreflect.Message {
-	mi := &file_pagesift_v1_action_proto_msgTypes[36]
+	mi := &file_pagesift_v1_action_proto_msgTypes[39]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3043,7 +3340,7 @@ func (x *StorageItem) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use StorageItem.ProtoReflect.Descriptor instead.
 func (*StorageItem) Descriptor() ([]byte, []int) {
-	return file_pagesift_v1_action_proto_rawDescGZIP(), []int{36}
+	return file_pagesift_v1_action_proto_rawDescGZIP(), []int{39}
 }
 
 func (x *StorageItem) GetKey() string {
@@ -3071,7 +3368,7 @@ type SetStorageState struct {
 
 func (x *SetStorageState) Reset() {
 	*x = SetStorageState{}
-	mi := &file_pagesift_v1_action_proto_msgTypes[37]
+	mi := &file_pagesift_v1_action_proto_msgTypes[40]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3083,7 +3380,7 @@ func (x *SetStorageState) String() string {
 func (*SetStorageState) ProtoMessage() {}
 
 func (x *SetStorageState) ProtoReflect() protoreflect.Message {
-	mi := &file_pagesift_v1_action_proto_msgTypes[37]
+	mi := &file_pagesift_v1_action_proto_msgTypes[40]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3096,7 +3393,7 @@ func (x *SetStorageState) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use SetStorageState.ProtoReflect.Descriptor instead.
 func (*SetStorageState) Descriptor() ([]byte, []int) {
-	return file_pagesift_v1_action_proto_rawDescGZIP(), []int{37}
+	return file_pagesift_v1_action_proto_rawDescGZIP(), []int{40}
 }
 
 func (x *SetStorageState) GetFile() *File {
@@ -3132,7 +3429,7 @@ type Route struct {
 
 func (x *Route) Reset() {
 	*x = Route{}
-	mi := &file_pagesift_v1_action_proto_msgTypes[38]
+	mi := &file_pagesift_v1_action_proto_msgTypes[41]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3144,7 +3441,7 @@ func (x *Route) String() string {
 func (*Route) ProtoMessage() {}
 
 func (x *Route) ProtoReflect() protoreflect.Message {
-	mi := &file_pagesift_v1_action_proto_msgTypes[38]
+	mi := &file_pagesift_v1_action_proto_msgTypes[41]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3157,7 +3454,7 @@ func (x *Route) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Route.ProtoReflect.Descriptor instead.
 func (*Route) Descriptor() ([]byte, []int) {
-	return file_pagesift_v1_action_proto_rawDescGZIP(), []int{38}
+	return file_pagesift_v1_action_proto_rawDescGZIP(), []int{41}
 }
 
 func (x *Route) GetPattern() string {
@@ -3247,7 +3544,7 @@ type Unroute struct {
 
 func (x *Unroute) Reset() {
 	*x = Unroute{}
-	mi := &file_pagesift_v1_action_proto_msgTypes[39]
+	mi := &file_pagesift_v1_action_proto_msgTypes[42]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3259,7 +3556,7 @@ func (x *Unroute) String() string {
 func (*Unroute) ProtoMessage() {}
 
 func (x *Unroute) ProtoReflect() protoreflect.Message {
-	mi := &file_pagesift_v1_action_proto_msgTypes[39]
+	mi := &file_pagesift_v1_action_proto_msgTypes[42]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3272,7 +3569,7 @@ func (x *Unroute) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Unroute.ProtoReflect.Descriptor instead.
 func (*Unroute) Descriptor() ([]byte, []int) {
-	return file_pagesift_v1_action_proto_rawDescGZIP(), []int{39}
+	return file_pagesift_v1_action_proto_rawDescGZIP(), []int{42}
 }
 
 func (x *Unroute) GetPattern() string {
@@ -3292,7 +3589,7 @@ type NetworkStateSet struct {
 
 func (x *NetworkStateSet) Reset() {
 	*x = NetworkStateSet{}
-	mi := &file_pagesift_v1_action_proto_msgTypes[40]
+	mi := &file_pagesift_v1_action_proto_msgTypes[43]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3304,7 +3601,7 @@ func (x *NetworkStateSet) String() string {
 func (*NetworkStateSet) ProtoMessage() {}
 
 func (x *NetworkStateSet) ProtoReflect() protoreflect.Message {
-	mi := &file_pagesift_v1_action_proto_msgTypes[40]
+	mi := &file_pagesift_v1_action_proto_msgTypes[43]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3317,7 +3614,7 @@ func (x *NetworkStateSet) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use NetworkStateSet.ProtoReflect.Descriptor instead.
 func (*NetworkStateSet) Descriptor() ([]byte, []int) {
-	return file_pagesift_v1_action_proto_rawDescGZIP(), []int{40}
+	return file_pagesift_v1_action_proto_rawDescGZIP(), []int{43}
 }
 
 func (x *NetworkStateSet) GetState() string {
@@ -3331,7 +3628,7 @@ var File_pagesift_v1_action_proto protoreflect.FileDescriptor
 
 const file_pagesift_v1_action_proto_rawDesc = "" +
 	"\n" +
-	"\x18pagesift/v1/action.proto\x12\vpagesift.v1\"\x9d\x1a\n" +
+	"\x18pagesift/v1/action.proto\x12\vpagesift.v1\x1a\x1cgoogle/protobuf/struct.proto\"\xba\x1c\n" +
 	"\x06Action\x123\n" +
 	"\bnavigate\x18\x01 \x01(\v2\x15.pagesift.v1.NavigateH\x00R\bnavigate\x129\n" +
 	"\rnavigate_back\x18\x02 \x01(\v2\x12.pagesift.v1.EmptyH\x00R\fnavigateBack\x12*\n" +
@@ -3396,13 +3693,45 @@ const file_pagesift_v1_action_proto_rawDesc = "" +
 	"\n" +
 	"route_list\x18G \x01(\v2\x12.pagesift.v1.EmptyH\x00R\trouteList\x120\n" +
 	"\aunroute\x18H \x01(\v2\x14.pagesift.v1.UnrouteH\x00R\aunroute\x12J\n" +
-	"\x11network_state_set\x18I \x01(\v2\x1c.pagesift.v1.NetworkStateSetH\x00R\x0fnetworkStateSetB\x06\n" +
+	"\x11network_state_set\x18I \x01(\v2\x1c.pagesift.v1.NetworkStateSetH\x00R\x0fnetworkStateSet\x121\n" +
+	"\aemulate\x18\x8c\x01 \x01(\v2\x14.pagesift.v1.EmulateH\x00R\aemulate\x12;\n" +
+	"\vstart_video\x18\x8d\x01 \x01(\v2\x17.pagesift.v1.StartVideoH\x00R\n" +
+	"startVideo\x124\n" +
+	"\n" +
+	"stop_video\x18\x8e\x01 \x01(\v2\x12.pagesift.v1.EmptyH\x00R\tstopVideo\x126\n" +
+	"\vwebmcp_list\x18\x8f\x01 \x01(\v2\x12.pagesift.v1.EmptyH\x00R\n" +
+	"webmcpList\x12=\n" +
+	"\vwebmcp_call\x18\x90\x01 \x01(\v2\x19.pagesift.v1.CallPageToolH\x00R\n" +
+	"webmcpCallB\x06\n" +
 	"\x04kind\"\a\n" +
 	"\x05Empty\"K\n" +
 	"\x04File\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x1b\n" +
 	"\tmime_type\x18\x02 \x01(\tR\bmimeType\x12\x12\n" +
-	"\x04data\x18\x03 \x01(\fR\x04data\"\x1c\n" +
+	"\x04data\x18\x03 \x01(\fR\x04data\"\xb1\x02\n" +
+	"\aEmulate\x12\x1b\n" +
+	"\x06locale\x18\x01 \x01(\tH\x00R\x06locale\x88\x01\x01\x12\x1f\n" +
+	"\btimezone\x18\x02 \x01(\tH\x01R\btimezone\x88\x01\x01\x12%\n" +
+	"\vgeolocation\x18\x03 \x01(\tH\x02R\vgeolocation\x88\x01\x01\x12%\n" +
+	"\vpermissions\x18\x04 \x01(\tH\x03R\vpermissions\x88\x01\x01\x12\x1d\n" +
+	"\anetwork\x18\x05 \x01(\tH\x04R\anetwork\x88\x01\x01\x12&\n" +
+	"\fcpu_slowdown\x18\x06 \x01(\x01H\x05R\vcpuSlowdown\x88\x01\x01B\t\n" +
+	"\a_localeB\v\n" +
+	"\t_timezoneB\x0e\n" +
+	"\f_geolocationB\x0e\n" +
+	"\f_permissionsB\n" +
+	"\n" +
+	"\b_networkB\x0f\n" +
+	"\r_cpu_slowdown\"c\n" +
+	"\n" +
+	"StartVideo\x12\x1a\n" +
+	"\bfilename\x18\x01 \x01(\tR\bfilename\x12'\n" +
+	"\x04size\x18\x02 \x01(\v2\x13.pagesift.v1.ResizeR\x04size\x12\x10\n" +
+	"\x03fps\x18\x03 \x01(\x05R\x03fps\"i\n" +
+	"\fCallPageTool\x12\x12\n" +
+	"\x04name\x18\x01 \x01(\tR\x04name\x12/\n" +
+	"\x06params\x18\x02 \x01(\v2\x17.google.protobuf.StructR\x06params\x12\x14\n" +
+	"\x05frame\x18\x03 \x01(\tR\x05frame\"\x1c\n" +
 	"\bNavigate\x12\x10\n" +
 	"\x03url\x18\x01 \x01(\tR\x03url\"x\n" +
 	"\x05Click\x12\x16\n" +
@@ -3578,119 +3907,130 @@ func file_pagesift_v1_action_proto_rawDescGZIP() []byte {
 	return file_pagesift_v1_action_proto_rawDescData
 }
 
-var file_pagesift_v1_action_proto_msgTypes = make([]protoimpl.MessageInfo, 42)
+var file_pagesift_v1_action_proto_msgTypes = make([]protoimpl.MessageInfo, 45)
 var file_pagesift_v1_action_proto_goTypes = []any{
 	(*Action)(nil),                // 0: pagesift.v1.Action
 	(*Empty)(nil),                 // 1: pagesift.v1.Empty
 	(*File)(nil),                  // 2: pagesift.v1.File
-	(*Navigate)(nil),              // 3: pagesift.v1.Navigate
-	(*Click)(nil),                 // 4: pagesift.v1.Click
-	(*Type)(nil),                  // 5: pagesift.v1.Type
-	(*PressKey)(nil),              // 6: pagesift.v1.PressKey
-	(*Hover)(nil),                 // 7: pagesift.v1.Hover
-	(*SelectOption)(nil),          // 8: pagesift.v1.SelectOption
-	(*FillForm)(nil),              // 9: pagesift.v1.FillForm
-	(*FormField)(nil),             // 10: pagesift.v1.FormField
-	(*Drag)(nil),                  // 11: pagesift.v1.Drag
-	(*Drop)(nil),                  // 12: pagesift.v1.Drop
-	(*Scroll)(nil),                // 13: pagesift.v1.Scroll
-	(*FileUpload)(nil),            // 14: pagesift.v1.FileUpload
-	(*HandleDialog)(nil),          // 15: pagesift.v1.HandleDialog
-	(*Evaluate)(nil),              // 16: pagesift.v1.Evaluate
-	(*WaitFor)(nil),               // 17: pagesift.v1.WaitFor
-	(*Tabs)(nil),                  // 18: pagesift.v1.Tabs
-	(*Resize)(nil),                // 19: pagesift.v1.Resize
-	(*EmulateMedia)(nil),          // 20: pagesift.v1.EmulateMedia
-	(*Batch)(nil),                 // 21: pagesift.v1.Batch
-	(*AwaitChange)(nil),           // 22: pagesift.v1.AwaitChange
-	(*Snapshot)(nil),              // 23: pagesift.v1.Snapshot
-	(*ReadPage)(nil),              // 24: pagesift.v1.ReadPage
-	(*ConsoleMessages)(nil),       // 25: pagesift.v1.ConsoleMessages
-	(*NetworkRequests)(nil),       // 26: pagesift.v1.NetworkRequests
-	(*NetworkRequestDetails)(nil), // 27: pagesift.v1.NetworkRequestDetails
-	(*TakeScreenshot)(nil),        // 28: pagesift.v1.TakeScreenshot
-	(*MouseMove)(nil),             // 29: pagesift.v1.MouseMove
-	(*MouseClick)(nil),            // 30: pagesift.v1.MouseClick
-	(*MouseDrag)(nil),             // 31: pagesift.v1.MouseDrag
-	(*MouseButton)(nil),           // 32: pagesift.v1.MouseButton
-	(*MouseWheel)(nil),            // 33: pagesift.v1.MouseWheel
-	(*CookieQuery)(nil),           // 34: pagesift.v1.CookieQuery
-	(*Cookie)(nil),                // 35: pagesift.v1.Cookie
-	(*StorageItem)(nil),           // 36: pagesift.v1.StorageItem
-	(*SetStorageState)(nil),       // 37: pagesift.v1.SetStorageState
-	(*Route)(nil),                 // 38: pagesift.v1.Route
-	(*Unroute)(nil),               // 39: pagesift.v1.Unroute
-	(*NetworkStateSet)(nil),       // 40: pagesift.v1.NetworkStateSet
-	nil,                           // 41: pagesift.v1.Drop.DataEntry
+	(*Emulate)(nil),               // 3: pagesift.v1.Emulate
+	(*StartVideo)(nil),            // 4: pagesift.v1.StartVideo
+	(*CallPageTool)(nil),          // 5: pagesift.v1.CallPageTool
+	(*Navigate)(nil),              // 6: pagesift.v1.Navigate
+	(*Click)(nil),                 // 7: pagesift.v1.Click
+	(*Type)(nil),                  // 8: pagesift.v1.Type
+	(*PressKey)(nil),              // 9: pagesift.v1.PressKey
+	(*Hover)(nil),                 // 10: pagesift.v1.Hover
+	(*SelectOption)(nil),          // 11: pagesift.v1.SelectOption
+	(*FillForm)(nil),              // 12: pagesift.v1.FillForm
+	(*FormField)(nil),             // 13: pagesift.v1.FormField
+	(*Drag)(nil),                  // 14: pagesift.v1.Drag
+	(*Drop)(nil),                  // 15: pagesift.v1.Drop
+	(*Scroll)(nil),                // 16: pagesift.v1.Scroll
+	(*FileUpload)(nil),            // 17: pagesift.v1.FileUpload
+	(*HandleDialog)(nil),          // 18: pagesift.v1.HandleDialog
+	(*Evaluate)(nil),              // 19: pagesift.v1.Evaluate
+	(*WaitFor)(nil),               // 20: pagesift.v1.WaitFor
+	(*Tabs)(nil),                  // 21: pagesift.v1.Tabs
+	(*Resize)(nil),                // 22: pagesift.v1.Resize
+	(*EmulateMedia)(nil),          // 23: pagesift.v1.EmulateMedia
+	(*Batch)(nil),                 // 24: pagesift.v1.Batch
+	(*AwaitChange)(nil),           // 25: pagesift.v1.AwaitChange
+	(*Snapshot)(nil),              // 26: pagesift.v1.Snapshot
+	(*ReadPage)(nil),              // 27: pagesift.v1.ReadPage
+	(*ConsoleMessages)(nil),       // 28: pagesift.v1.ConsoleMessages
+	(*NetworkRequests)(nil),       // 29: pagesift.v1.NetworkRequests
+	(*NetworkRequestDetails)(nil), // 30: pagesift.v1.NetworkRequestDetails
+	(*TakeScreenshot)(nil),        // 31: pagesift.v1.TakeScreenshot
+	(*MouseMove)(nil),             // 32: pagesift.v1.MouseMove
+	(*MouseClick)(nil),            // 33: pagesift.v1.MouseClick
+	(*MouseDrag)(nil),             // 34: pagesift.v1.MouseDrag
+	(*MouseButton)(nil),           // 35: pagesift.v1.MouseButton
+	(*MouseWheel)(nil),            // 36: pagesift.v1.MouseWheel
+	(*CookieQuery)(nil),           // 37: pagesift.v1.CookieQuery
+	(*Cookie)(nil),                // 38: pagesift.v1.Cookie
+	(*StorageItem)(nil),           // 39: pagesift.v1.StorageItem
+	(*SetStorageState)(nil),       // 40: pagesift.v1.SetStorageState
+	(*Route)(nil),                 // 41: pagesift.v1.Route
+	(*Unroute)(nil),               // 42: pagesift.v1.Unroute
+	(*NetworkStateSet)(nil),       // 43: pagesift.v1.NetworkStateSet
+	nil,                           // 44: pagesift.v1.Drop.DataEntry
+	(*structpb.Struct)(nil),       // 45: google.protobuf.Struct
 }
 var file_pagesift_v1_action_proto_depIdxs = []int32{
-	3,  // 0: pagesift.v1.Action.navigate:type_name -> pagesift.v1.Navigate
+	6,  // 0: pagesift.v1.Action.navigate:type_name -> pagesift.v1.Navigate
 	1,  // 1: pagesift.v1.Action.navigate_back:type_name -> pagesift.v1.Empty
-	4,  // 2: pagesift.v1.Action.click:type_name -> pagesift.v1.Click
-	5,  // 3: pagesift.v1.Action.type:type_name -> pagesift.v1.Type
-	6,  // 4: pagesift.v1.Action.press_key:type_name -> pagesift.v1.PressKey
-	7,  // 5: pagesift.v1.Action.hover:type_name -> pagesift.v1.Hover
-	8,  // 6: pagesift.v1.Action.select_option:type_name -> pagesift.v1.SelectOption
-	9,  // 7: pagesift.v1.Action.fill_form:type_name -> pagesift.v1.FillForm
-	11, // 8: pagesift.v1.Action.drag:type_name -> pagesift.v1.Drag
-	12, // 9: pagesift.v1.Action.drop:type_name -> pagesift.v1.Drop
-	13, // 10: pagesift.v1.Action.scroll:type_name -> pagesift.v1.Scroll
-	14, // 11: pagesift.v1.Action.file_upload:type_name -> pagesift.v1.FileUpload
-	15, // 12: pagesift.v1.Action.handle_dialog:type_name -> pagesift.v1.HandleDialog
-	16, // 13: pagesift.v1.Action.evaluate:type_name -> pagesift.v1.Evaluate
-	17, // 14: pagesift.v1.Action.wait_for:type_name -> pagesift.v1.WaitFor
-	18, // 15: pagesift.v1.Action.tabs:type_name -> pagesift.v1.Tabs
-	19, // 16: pagesift.v1.Action.resize:type_name -> pagesift.v1.Resize
-	20, // 17: pagesift.v1.Action.emulate_media:type_name -> pagesift.v1.EmulateMedia
-	21, // 18: pagesift.v1.Action.batch:type_name -> pagesift.v1.Batch
-	22, // 19: pagesift.v1.Action.await_change:type_name -> pagesift.v1.AwaitChange
+	7,  // 2: pagesift.v1.Action.click:type_name -> pagesift.v1.Click
+	8,  // 3: pagesift.v1.Action.type:type_name -> pagesift.v1.Type
+	9,  // 4: pagesift.v1.Action.press_key:type_name -> pagesift.v1.PressKey
+	10, // 5: pagesift.v1.Action.hover:type_name -> pagesift.v1.Hover
+	11, // 6: pagesift.v1.Action.select_option:type_name -> pagesift.v1.SelectOption
+	12, // 7: pagesift.v1.Action.fill_form:type_name -> pagesift.v1.FillForm
+	14, // 8: pagesift.v1.Action.drag:type_name -> pagesift.v1.Drag
+	15, // 9: pagesift.v1.Action.drop:type_name -> pagesift.v1.Drop
+	16, // 10: pagesift.v1.Action.scroll:type_name -> pagesift.v1.Scroll
+	17, // 11: pagesift.v1.Action.file_upload:type_name -> pagesift.v1.FileUpload
+	18, // 12: pagesift.v1.Action.handle_dialog:type_name -> pagesift.v1.HandleDialog
+	19, // 13: pagesift.v1.Action.evaluate:type_name -> pagesift.v1.Evaluate
+	20, // 14: pagesift.v1.Action.wait_for:type_name -> pagesift.v1.WaitFor
+	21, // 15: pagesift.v1.Action.tabs:type_name -> pagesift.v1.Tabs
+	22, // 16: pagesift.v1.Action.resize:type_name -> pagesift.v1.Resize
+	23, // 17: pagesift.v1.Action.emulate_media:type_name -> pagesift.v1.EmulateMedia
+	24, // 18: pagesift.v1.Action.batch:type_name -> pagesift.v1.Batch
+	25, // 19: pagesift.v1.Action.await_change:type_name -> pagesift.v1.AwaitChange
 	1,  // 20: pagesift.v1.Action.reload:type_name -> pagesift.v1.Empty
 	1,  // 21: pagesift.v1.Action.navigate_forward:type_name -> pagesift.v1.Empty
-	23, // 22: pagesift.v1.Action.snapshot:type_name -> pagesift.v1.Snapshot
-	24, // 23: pagesift.v1.Action.read:type_name -> pagesift.v1.ReadPage
-	25, // 24: pagesift.v1.Action.console_messages:type_name -> pagesift.v1.ConsoleMessages
-	26, // 25: pagesift.v1.Action.network_requests:type_name -> pagesift.v1.NetworkRequests
-	27, // 26: pagesift.v1.Action.network_request:type_name -> pagesift.v1.NetworkRequestDetails
-	28, // 27: pagesift.v1.Action.take_screenshot:type_name -> pagesift.v1.TakeScreenshot
+	26, // 22: pagesift.v1.Action.snapshot:type_name -> pagesift.v1.Snapshot
+	27, // 23: pagesift.v1.Action.read:type_name -> pagesift.v1.ReadPage
+	28, // 24: pagesift.v1.Action.console_messages:type_name -> pagesift.v1.ConsoleMessages
+	29, // 25: pagesift.v1.Action.network_requests:type_name -> pagesift.v1.NetworkRequests
+	30, // 26: pagesift.v1.Action.network_request:type_name -> pagesift.v1.NetworkRequestDetails
+	31, // 27: pagesift.v1.Action.take_screenshot:type_name -> pagesift.v1.TakeScreenshot
 	1,  // 28: pagesift.v1.Action.pdf_save:type_name -> pagesift.v1.Empty
-	29, // 29: pagesift.v1.Action.mouse_move_xy:type_name -> pagesift.v1.MouseMove
-	30, // 30: pagesift.v1.Action.mouse_click_xy:type_name -> pagesift.v1.MouseClick
-	31, // 31: pagesift.v1.Action.mouse_drag_xy:type_name -> pagesift.v1.MouseDrag
-	32, // 32: pagesift.v1.Action.mouse_down:type_name -> pagesift.v1.MouseButton
-	32, // 33: pagesift.v1.Action.mouse_up:type_name -> pagesift.v1.MouseButton
-	33, // 34: pagesift.v1.Action.mouse_wheel:type_name -> pagesift.v1.MouseWheel
-	34, // 35: pagesift.v1.Action.cookie_list:type_name -> pagesift.v1.CookieQuery
-	34, // 36: pagesift.v1.Action.cookie_get:type_name -> pagesift.v1.CookieQuery
-	35, // 37: pagesift.v1.Action.cookie_set:type_name -> pagesift.v1.Cookie
-	34, // 38: pagesift.v1.Action.cookie_delete:type_name -> pagesift.v1.CookieQuery
+	32, // 29: pagesift.v1.Action.mouse_move_xy:type_name -> pagesift.v1.MouseMove
+	33, // 30: pagesift.v1.Action.mouse_click_xy:type_name -> pagesift.v1.MouseClick
+	34, // 31: pagesift.v1.Action.mouse_drag_xy:type_name -> pagesift.v1.MouseDrag
+	35, // 32: pagesift.v1.Action.mouse_down:type_name -> pagesift.v1.MouseButton
+	35, // 33: pagesift.v1.Action.mouse_up:type_name -> pagesift.v1.MouseButton
+	36, // 34: pagesift.v1.Action.mouse_wheel:type_name -> pagesift.v1.MouseWheel
+	37, // 35: pagesift.v1.Action.cookie_list:type_name -> pagesift.v1.CookieQuery
+	37, // 36: pagesift.v1.Action.cookie_get:type_name -> pagesift.v1.CookieQuery
+	38, // 37: pagesift.v1.Action.cookie_set:type_name -> pagesift.v1.Cookie
+	37, // 38: pagesift.v1.Action.cookie_delete:type_name -> pagesift.v1.CookieQuery
 	1,  // 39: pagesift.v1.Action.cookie_clear:type_name -> pagesift.v1.Empty
 	1,  // 40: pagesift.v1.Action.localstorage_list:type_name -> pagesift.v1.Empty
-	36, // 41: pagesift.v1.Action.localstorage_get:type_name -> pagesift.v1.StorageItem
-	36, // 42: pagesift.v1.Action.localstorage_set:type_name -> pagesift.v1.StorageItem
-	36, // 43: pagesift.v1.Action.localstorage_delete:type_name -> pagesift.v1.StorageItem
+	39, // 41: pagesift.v1.Action.localstorage_get:type_name -> pagesift.v1.StorageItem
+	39, // 42: pagesift.v1.Action.localstorage_set:type_name -> pagesift.v1.StorageItem
+	39, // 43: pagesift.v1.Action.localstorage_delete:type_name -> pagesift.v1.StorageItem
 	1,  // 44: pagesift.v1.Action.localstorage_clear:type_name -> pagesift.v1.Empty
 	1,  // 45: pagesift.v1.Action.sessionstorage_list:type_name -> pagesift.v1.Empty
-	36, // 46: pagesift.v1.Action.sessionstorage_get:type_name -> pagesift.v1.StorageItem
-	36, // 47: pagesift.v1.Action.sessionstorage_set:type_name -> pagesift.v1.StorageItem
-	36, // 48: pagesift.v1.Action.sessionstorage_delete:type_name -> pagesift.v1.StorageItem
+	39, // 46: pagesift.v1.Action.sessionstorage_get:type_name -> pagesift.v1.StorageItem
+	39, // 47: pagesift.v1.Action.sessionstorage_set:type_name -> pagesift.v1.StorageItem
+	39, // 48: pagesift.v1.Action.sessionstorage_delete:type_name -> pagesift.v1.StorageItem
 	1,  // 49: pagesift.v1.Action.sessionstorage_clear:type_name -> pagesift.v1.Empty
 	1,  // 50: pagesift.v1.Action.storage_state:type_name -> pagesift.v1.Empty
-	37, // 51: pagesift.v1.Action.set_storage_state:type_name -> pagesift.v1.SetStorageState
-	38, // 52: pagesift.v1.Action.route:type_name -> pagesift.v1.Route
+	40, // 51: pagesift.v1.Action.set_storage_state:type_name -> pagesift.v1.SetStorageState
+	41, // 52: pagesift.v1.Action.route:type_name -> pagesift.v1.Route
 	1,  // 53: pagesift.v1.Action.route_list:type_name -> pagesift.v1.Empty
-	39, // 54: pagesift.v1.Action.unroute:type_name -> pagesift.v1.Unroute
-	40, // 55: pagesift.v1.Action.network_state_set:type_name -> pagesift.v1.NetworkStateSet
-	10, // 56: pagesift.v1.FillForm.fields:type_name -> pagesift.v1.FormField
-	2,  // 57: pagesift.v1.Drop.files:type_name -> pagesift.v1.File
-	41, // 58: pagesift.v1.Drop.data:type_name -> pagesift.v1.Drop.DataEntry
-	2,  // 59: pagesift.v1.FileUpload.files:type_name -> pagesift.v1.File
-	0,  // 60: pagesift.v1.Batch.steps:type_name -> pagesift.v1.Action
-	2,  // 61: pagesift.v1.SetStorageState.file:type_name -> pagesift.v1.File
-	62, // [62:62] is the sub-list for method output_type
-	62, // [62:62] is the sub-list for method input_type
-	62, // [62:62] is the sub-list for extension type_name
-	62, // [62:62] is the sub-list for extension extendee
-	0,  // [0:62] is the sub-list for field type_name
+	42, // 54: pagesift.v1.Action.unroute:type_name -> pagesift.v1.Unroute
+	43, // 55: pagesift.v1.Action.network_state_set:type_name -> pagesift.v1.NetworkStateSet
+	3,  // 56: pagesift.v1.Action.emulate:type_name -> pagesift.v1.Emulate
+	4,  // 57: pagesift.v1.Action.start_video:type_name -> pagesift.v1.StartVideo
+	1,  // 58: pagesift.v1.Action.stop_video:type_name -> pagesift.v1.Empty
+	1,  // 59: pagesift.v1.Action.webmcp_list:type_name -> pagesift.v1.Empty
+	5,  // 60: pagesift.v1.Action.webmcp_call:type_name -> pagesift.v1.CallPageTool
+	22, // 61: pagesift.v1.StartVideo.size:type_name -> pagesift.v1.Resize
+	45, // 62: pagesift.v1.CallPageTool.params:type_name -> google.protobuf.Struct
+	13, // 63: pagesift.v1.FillForm.fields:type_name -> pagesift.v1.FormField
+	2,  // 64: pagesift.v1.Drop.files:type_name -> pagesift.v1.File
+	44, // 65: pagesift.v1.Drop.data:type_name -> pagesift.v1.Drop.DataEntry
+	2,  // 66: pagesift.v1.FileUpload.files:type_name -> pagesift.v1.File
+	0,  // 67: pagesift.v1.Batch.steps:type_name -> pagesift.v1.Action
+	2,  // 68: pagesift.v1.SetStorageState.file:type_name -> pagesift.v1.File
+	69, // [69:69] is the sub-list for method output_type
+	69, // [69:69] is the sub-list for method input_type
+	69, // [69:69] is the sub-list for extension type_name
+	69, // [69:69] is the sub-list for extension extendee
+	0,  // [0:69] is the sub-list for field type_name
 }
 
 func init() { file_pagesift_v1_action_proto_init() }
@@ -3755,18 +4095,24 @@ func file_pagesift_v1_action_proto_init() {
 		(*Action_RouteList)(nil),
 		(*Action_Unroute)(nil),
 		(*Action_NetworkStateSet)(nil),
+		(*Action_Emulate)(nil),
+		(*Action_StartVideo)(nil),
+		(*Action_StopVideo)(nil),
+		(*Action_WebmcpList)(nil),
+		(*Action_WebmcpCall)(nil),
 	}
-	file_pagesift_v1_action_proto_msgTypes[15].OneofWrappers = []any{}
+	file_pagesift_v1_action_proto_msgTypes[3].OneofWrappers = []any{}
 	file_pagesift_v1_action_proto_msgTypes[18].OneofWrappers = []any{}
-	file_pagesift_v1_action_proto_msgTypes[20].OneofWrappers = []any{}
-	file_pagesift_v1_action_proto_msgTypes[38].OneofWrappers = []any{}
+	file_pagesift_v1_action_proto_msgTypes[21].OneofWrappers = []any{}
+	file_pagesift_v1_action_proto_msgTypes[23].OneofWrappers = []any{}
+	file_pagesift_v1_action_proto_msgTypes[41].OneofWrappers = []any{}
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_pagesift_v1_action_proto_rawDesc), len(file_pagesift_v1_action_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   42,
+			NumMessages:   45,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

@@ -98,6 +98,7 @@ type Notice struct {
 	//	*Notice_BrowserRestarted
 	//	*Notice_StaticLeftOut
 	//	*Notice_ExternalLink
+	//	*Notice_PageTools
 	Kind isNotice_Kind `protobuf_oneof:"kind"`
 	// The index of the tab that it is about, if that is not the current one.
 	Tab           *int32 `protobuf:"varint,20,opt,name=tab,proto3,oneof" json:"tab,omitempty"`
@@ -250,6 +251,15 @@ func (x *Notice) GetExternalLink() string {
 	return ""
 }
 
+func (x *Notice) GetPageTools() bool {
+	if x != nil {
+		if x, ok := x.Kind.(*Notice_PageTools); ok {
+			return x.PageTools
+		}
+	}
+	return false
+}
+
 func (x *Notice) GetTab() int32 {
 	if x != nil && x.Tab != nil {
 		return *x.Tab
@@ -319,6 +329,11 @@ type Notice_ExternalLink struct {
 	ExternalLink string `protobuf:"bytes,12,opt,name=external_link,json=externalLink,proto3,oneof"`
 }
 
+type Notice_PageTools struct {
+	// The page offers tools through WebMCP.
+	PageTools bool `protobuf:"varint,140,opt,name=page_tools,json=pageTools,proto3,oneof"`
+}
+
 func (*Notice_Other) isNotice_Kind() {}
 
 func (*Notice_Dialog) isNotice_Kind() {}
@@ -342,6 +357,8 @@ func (*Notice_BrowserRestarted) isNotice_Kind() {}
 func (*Notice_StaticLeftOut) isNotice_Kind() {}
 
 func (*Notice_ExternalLink) isNotice_Kind() {}
+
+func (*Notice_PageTools) isNotice_Kind() {}
 
 type Dialog struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -480,7 +497,9 @@ type TabClosed struct {
 	// The tab that has become the current one in its place.
 	Current *int32 `protobuf:"varint,3,opt,name=current,proto3,oneof" json:"current,omitempty"`
 	// Set for a tab that closed before a reply told of it.
-	Url           string `protobuf:"bytes,4,opt,name=url,proto3" json:"url,omitempty"`
+	Url string `protobuf:"bytes,4,opt,name=url,proto3" json:"url,omitempty"`
+	// It is a person's, and stays open outside the session.
+	Released      bool `protobuf:"varint,140,opt,name=released,proto3" json:"released,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -541,6 +560,13 @@ func (x *TabClosed) GetUrl() string {
 		return x.Url
 	}
 	return ""
+}
+
+func (x *TabClosed) GetReleased() bool {
+	if x != nil {
+		return x.Released
+	}
+	return false
 }
 
 type Download struct {
@@ -800,7 +826,7 @@ var File_pagesift_v1_notice_proto protoreflect.FileDescriptor
 
 const file_pagesift_v1_notice_proto_rawDesc = "" +
 	"\n" +
-	"\x18pagesift/v1/notice.proto\x12\vpagesift.v1\"\x93\x04\n" +
+	"\x18pagesift/v1/notice.proto\x12\vpagesift.v1\"\xb5\x04\n" +
 	"\x06Notice\x12\x16\n" +
 	"\x05other\x18\x01 \x01(\tH\x00R\x05other\x12-\n" +
 	"\x06dialog\x18\x02 \x01(\v2\x13.pagesift.v1.DialogH\x00R\x06dialog\x12#\n" +
@@ -817,7 +843,9 @@ const file_pagesift_v1_notice_proto_rawDesc = "" +
 	"\x11browser_restarted\x18\n" +
 	" \x01(\bH\x00R\x10browserRestarted\x12(\n" +
 	"\x0fstatic_left_out\x18\v \x01(\x05H\x00R\rstaticLeftOut\x12%\n" +
-	"\rexternal_link\x18\f \x01(\tH\x00R\fexternalLink\x12\x15\n" +
+	"\rexternal_link\x18\f \x01(\tH\x00R\fexternalLink\x12 \n" +
+	"\n" +
+	"page_tools\x18\x8c\x01 \x01(\bH\x00R\tpageTools\x12\x15\n" +
 	"\x03tab\x18\x14 \x01(\x05H\x01R\x03tab\x88\x01\x01B\x06\n" +
 	"\x04kindB\x06\n" +
 	"\x04_tab\"]\n" +
@@ -829,12 +857,13 @@ const file_pagesift_v1_notice_proto_rawDesc = "" +
 	"\x05index\x18\x01 \x01(\x05R\x05index\x12\x10\n" +
 	"\x03url\x18\x02 \x01(\tR\x03url\x12\x14\n" +
 	"\x05title\x18\x03 \x01(\tR\x05title\x12\x18\n" +
-	"\acontext\x18\x04 \x01(\tR\acontext\"x\n" +
+	"\acontext\x18\x04 \x01(\tR\acontext\"\x95\x01\n" +
 	"\tTabClosed\x12\x14\n" +
 	"\x05index\x18\x01 \x01(\x05R\x05index\x12\x18\n" +
 	"\acrashed\x18\x02 \x01(\bR\acrashed\x12\x1d\n" +
 	"\acurrent\x18\x03 \x01(\x05H\x00R\acurrent\x88\x01\x01\x12\x10\n" +
-	"\x03url\x18\x04 \x01(\tR\x03urlB\n" +
+	"\x03url\x18\x04 \x01(\tR\x03url\x12\x1b\n" +
+	"\breleased\x18\x8c\x01 \x01(\bR\breleasedB\n" +
 	"\n" +
 	"\b_current\"\x96\x01\n" +
 	"\bDownload\x12\x12\n" +
@@ -918,6 +947,7 @@ func file_pagesift_v1_notice_proto_init() {
 		(*Notice_BrowserRestarted)(nil),
 		(*Notice_StaticLeftOut)(nil),
 		(*Notice_ExternalLink)(nil),
+		(*Notice_PageTools)(nil),
 	}
 	file_pagesift_v1_notice_proto_msgTypes[3].OneofWrappers = []any{}
 	file_pagesift_v1_notice_proto_msgTypes[4].OneofWrappers = []any{

@@ -84,6 +84,12 @@ func init() {
 		"route_list":        plain(listRoutes),
 		"unroute":           with(unroute),
 		"network_state_set": with(setNetworkState),
+
+		"emulate":     with(emulate),
+		"start_video": with(startVideo),
+		"stop_video":  plain(stopVideo),
+		"webmcp_list": plain(listPageTools),
+		"webmcp_call": with(callPageTool),
 	}
 }
 

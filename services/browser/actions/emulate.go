@@ -41,3 +41,7 @@ func emulateMedia(c *Call, args *pb.EmulateMedia) error {
 	}
 	return c.do(func(a *page.Act) error { return a.EmulateMedia(features) })
 }
+
+func emulate(c *Call, args *pb.Emulate) error {
+	return c.done(c.do(func(a *page.Act) error { return a.Emulate(args) }))
+}

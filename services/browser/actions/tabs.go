@@ -15,6 +15,9 @@ func tabs(c *Call, args *pb.Tabs) (err error) {
 	if err != nil {
 		return err
 	}
+	if action == "select" && args.GetIndex() >= page.FirstGuestIndex {
+		return adoptTab(c, args.GetIndex())
+	}
 	chosen := c.tab
 	if args.Index != nil && action != "new" {
 		if chosen, err = c.group.At(int(args.GetIndex())); err != nil {
@@ -41,7 +44,24 @@ func tabs(c *Call, args *pb.Tabs) (err error) {
 		}
 		lines = append(lines, fmt.Sprintf("- %d%s: %s", i, current, words.Tab(t.Describe(c.ctx))))
 	}
+	guests, err := c.group.Guests(c.ctx)
+	if len(guests) > 0 {
+		lines = append(lines, "The user's own tabs; selecting one takes it as it is:")
+	}
+	for _, guest := range guests {
+		lines = append(lines, fmt.Sprintf("- %d: %s", guest.GetIndex(), words.Tab(guest)))
+	}
 	c.answer(pb.ResultKind_RESULT_KIND_LINES, strings.Join(lines, "\n"))
+	return err
+}
+
+func adoptTab(c *Call, index int32) error {
+	adopted, err := c.group.Adopt(c.ctx, index)
+	if err != nil {
+		return err
+	}
+	c.group.Select(adopted)
+	c.note("The user's tab is now tab %d, and is never closed.", len(c.group.Tabs())-1)
 	return nil
 }
 

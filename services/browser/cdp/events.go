@@ -43,6 +43,10 @@ var events = map[string]func() Event{
 	"Fetch.authRequired":                 event[RequestPaused],
 	"Browser.downloadWillBegin":          event[DownloadBegan],
 	"Browser.downloadProgress":           event[DownloadProgressed],
+
+	"WebMCP.toolsAdded":    event[ToolsAdded],
+	"WebMCP.toolsRemoved":  event[ToolsRemoved],
+	"WebMCP.toolResponded": event[ToolResponded],
 }
 
 func event[E any]() Event { return new(E) }
@@ -53,6 +57,8 @@ type (
 	Attached struct {
 		SessionID  string     `json:"sessionId"`
 		TargetInfo TargetInfo `json:"targetInfo"`
+		// Waiting is false of one that was there before.
+		Waiting bool `json:"waitingForDebugger"`
 	}
 	TargetInfo struct {
 		ID      string `json:"targetId"`

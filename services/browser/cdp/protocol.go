@@ -66,7 +66,6 @@ type (
 	NetworkSearchInResponseBodyResult = proto.NetworkSearchInResponseBodyResult
 	NetworkSetBypassServiceWorker     = proto.NetworkSetBypassServiceWorker
 	NetworkSetCacheDisabled           = proto.NetworkSetCacheDisabled
-	NetworkSetUserAgentOverride       = proto.NetworkSetUserAgentOverride
 
 	PageAddScriptToEvaluateOnNewDocument = proto.PageAddScriptToEvaluateOnNewDocument
 	PageBringToFront                     = proto.PageBringToFront

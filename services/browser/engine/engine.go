@@ -7,6 +7,7 @@ import (
 	"maps"
 	"slices"
 	"sync"
+	"sync/atomic"
 
 	"github.com/pagesift/pagesift/services/browser/cdp"
 	"github.com/pagesift/pagesift/services/browser/cdp/chromium"
@@ -16,6 +17,8 @@ import (
 type Target struct {
 	cdp.TargetInfo
 	SessionID string
+	// Borrowed is true of a page that was already running, and is a person's.
+	Borrowed bool
 }
 
 // Owner is a session as the engine sees it. Its methods are event handlers, and must not wait for the browser.
@@ -24,6 +27,8 @@ type Owner interface {
 	Claim(Target) bool
 	// Download is given every download event, whoever's it is.
 	Download(cdp.Event)
+	// Holds reports whether a page is one of the owner's tabs.
+	Holds(id string) bool
 }
 
 // Browser is a running browser.
@@ -38,6 +43,9 @@ type Browser struct {
 	owners   map[Owner]bool
 	creating int
 	parked   map[string]Target // pages that may be what a NewPage call is waiting for
+
+	started   atomic.Bool // the pages that were open at the start have all been reported
+	borrowing sync.Map    // the Target for the ID of each page that Borrow is attaching to
 }
 
 // Engine starts the browser on first use, and again if it has died.
@@ -73,7 +81,7 @@ func (e *Engine) Browser(ctx context.Context) (*Browser, error) {
 func (e *Engine) start(ctx context.Context) (b *Browser, err error) {
 	b = &Browser{owners: map[Owner]bool{}, parked: map[string]Target{}, Borrowed: e.endpoint != ""}
 	if b.Borrowed {
-		b.Browser, err = chromium.Connect(ctx, e.endpoint)
+		b.Browser, err = chromium.Connect(ctx, e.endpoint, e.options)
 	} else {
 		b.Browser, err = chromium.Launch(ctx, e.options)
 	}
@@ -90,8 +98,12 @@ func (e *Engine) start(ctx context.Context) (b *Browser, err error) {
 	}
 	reply, _ := cdp.As[cdp.BrowserGetVersionResult](version.Wait(ctx))
 	b.Version = reply.Product
+	b.started.Store(true)
 	return b, nil
 }
+
+// Major returns the first number of the browser's version.
+func (b *Browser) Major() int { return chromium.Major(b.Version) }
 
 // AutoAttach asks for new targets of the types, each paused until it has been set up.
 func AutoAttach(types ...string) cdp.Request {
@@ -105,7 +117,9 @@ func AutoAttach(types ...string) cdp.Request {
 }
 
 // TargetOf returns the target that has been attached.
-func TargetOf(event *cdp.Attached) Target { return Target{event.TargetInfo, event.SessionID} }
+func TargetOf(event *cdp.Attached) Target {
+	return Target{TargetInfo: event.TargetInfo, SessionID: event.SessionID}
+}
 
 // Close ends a browser that the engine started, and lets go of a borrowed one.
 func (e *Engine) Close() {
@@ -163,7 +177,12 @@ func (b *Browser) NewPage(ctx context.Context, browserContext string) (Target, e
 func (b *Browser) handle(event cdp.Event) {
 	switch event := event.(type) {
 	case *cdp.Attached:
-		if target := TargetOf(event); !b.park(target) {
+		switch target := TargetOf(event); {
+		case b.lend(target):
+		case b.Borrowed && target.Type == "page" && !event.Waiting && !b.started.Load():
+			// It is a person's, and may be frozen: it is asked nothing.
+			b.Root.Send(cdp.TargetDetachFromTarget{SessionID: cdp.TargetSessionID(target.SessionID)})
+		case !b.park(target):
 			b.offer(target)
 		}
 	case *cdp.DownloadBegan, *cdp.DownloadProgressed:

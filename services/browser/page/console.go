@@ -77,7 +77,7 @@ func (c *Console) log(message *pb.ConsoleMessage) {
 		c.entries[0] = logged{}
 		c.entries = c.entries[1:]
 	}
-	if t.group.current == t {
+	if t.group.current == t && t.group.settings.reportsConsole(message.Level) {
 		t.group.Journal.Add(history.Entry{Event: entry.event}, entry.size, message.Level == "error")
 	}
 }

@@ -3,7 +3,6 @@ package page
 import (
 	"net/url"
 
-	"github.com/pagesift/pagesift/internal/words"
 	pb "github.com/pagesift/pagesift/proto/pagesift/v1"
 	"github.com/pagesift/pagesift/services/browser/cdp"
 	"github.com/pagesift/pagesift/services/browser/sensor"
@@ -146,9 +145,7 @@ func (ft *frameTree) navigated(about cdp.Frame) {
 		ft.tab.url = about.UnreachableURL
 	} else if err := g.settings.CheckURL(ft.tab.url); err != nil {
 		// A page cannot go there by itself, but the browser does when a file is dropped on it.
-		ft.tab.notice(words.Other("A tab was closed: " + err.Error() + "."))
-		g.Browser.Root.Send(cdp.TargetCloseTarget{TargetID: cdp.TargetTargetID(ft.tab.id)})
-		g.remove(ft.tab, false)
+		ft.tab.expel(err)
 	} else if about.MimeType == "application/pdf" {
 		ft.tab.notice(&pb.Notice{Kind: &pb.Notice_Pdf{Pdf: true}})
 	}

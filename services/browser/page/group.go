@@ -36,6 +36,7 @@ type Settings struct {
 	InitScripts       []string
 	IgnoreHTTPSErrors bool
 	NavigationTimeout time.Duration
+	Options
 }
 
 // Shared is what a session keeps when its browser dies.
@@ -56,9 +57,11 @@ type Group struct {
 	// effects. It is cleared once input has been sent.
 	BeforeInput func(*Tab)
 
-	settings *Settings
-	leave    func()
-	staged   []string // folders of uploads
+	settings  *Settings
+	leave     func()
+	staged    []string // folders of uploads
+	guests    []string // the IDs of the person's tabs that have been listed, from FirstGuestIndex
+	recording *recording
 
 	// mu guards whatever events change, in the group and in its tabs.
 	mu        sync.Mutex
@@ -72,6 +75,8 @@ type Group struct {
 	downloads downloads
 	origins   map[string]bool
 	closed    bool
+	// environment changes only in the session's goroutine.
+	environment Environment
 }
 
 // NewGroup returns a group with no tabs yet.
@@ -83,6 +88,7 @@ func NewGroup(browser *engine.Browser, settings *Settings, shared Shared) *Group
 	}
 	g.Traffic.group, g.downloads.group, g.downloads.active = g, g, map[string]*download{}
 	g.expected = expectations{g, map[string]expectation{}}
+	g.environment = settings.Environment
 	g.leave = browser.Join(g)
 	return g
 }
@@ -97,13 +103,13 @@ func (g *Group) Close(ctx context.Context) {
 	g.closed = true
 	var requests []cdp.Request
 	for _, t := range g.tabs {
-		requests = append(requests, cdp.TargetCloseTarget{TargetID: cdp.TargetTargetID(t.id)})
+		requests = append(requests, t.farewell())
 	}
 	for worker, id := range g.workers {
 		if g.Browser.Borrowed {
 			requests = append(requests, cdp.TargetDetachFromTarget{SessionID: cdp.TargetSessionID(id)})
-		} else if g.Traffic.offline { // it may serve other sessions, and stays attached so that the allowed origins hold
-			worker.Send(networkState(false))
+		} else if g.Traffic.offline || g.environment.network != (throttle{}) { // it may serve other sessions, and stays attached so that the allowed origins hold
+			worker.Send(Environment{}.conditions(false))
 		}
 	}
 	for _, id := range g.contexts {
@@ -115,6 +121,7 @@ func (g *Group) Close(ctx context.Context) {
 	for _, request := range requests {
 		_, _ = g.Browser.Root.Do(ctx, request) // what cannot be closed has gone already
 	}
+	g.restorePermissions(ctx)
 	g.downloads.saving.Wait()
 	for _, folder := range g.staged {
 		_ = os.RemoveAll(folder) // it goes with the profile in any case
@@ -139,9 +146,9 @@ func (g *Group) Context(ctx context.Context, name string) (string, error) {
 	}
 	g.downloads.allow(id)
 	g.mu.Lock()
-	defer g.mu.Unlock()
 	g.contexts[name] = id
-	return id, nil
+	g.mu.Unlock()
+	return id, g.grant(ctx, id, g.environment.permissions, false)
 }
 
 // Current returns the tab that actions go to, and opens one if there is none.
@@ -172,6 +179,7 @@ func (g *Group) Open(ctx context.Context, contextName string) (*Tab, error) {
 	t := g.add(target, nil)
 	t.announced, g.current = true, t
 	g.mu.Unlock()
+	t.fitWindow(ctx)
 	_, err = t.ready.Wait(ctx)
 	return t, err
 }
@@ -192,7 +200,7 @@ func (g *Group) Claim(target engine.Target) bool {
 		ours = ours || (id != "" && id == target.Context)
 	}
 	switch {
-	case !ours || g.closed:
+	case !ours || g.closed || len(g.tabs) >= mostTabs && opener != nil && opener.staysOpen:
 		return false
 	case target.Type != "page":
 		g.attachWorker(g.Browser.Root, target, nil)
@@ -202,6 +210,8 @@ func (g *Group) Claim(target engine.Target) bool {
 		return false
 	default:
 		t := g.add(target, opener)
+		// The person may be the one who opened it.
+		t.staysOpen = slices.ContainsFunc(g.tabs, func(other *Tab) bool { return other.staysOpen && (opener == nil || opener == other) })
 		g.expected.fulfil(expectPopup)
 		g.expected.add(expectTab+t.id, "a new tab", briefly)
 	}
@@ -225,7 +235,7 @@ func (g *Group) remove(t *Tab, crashed bool) {
 		return
 	}
 	g.tabs, t.closed = slices.Delete(g.tabs, index, index+1), true
-	closed := &pb.TabClosed{Index: int32(index), Crashed: crashed}
+	closed := &pb.TabClosed{Index: int32(index), Crashed: crashed, Released: t.released}
 	if g.current == t {
 		g.current = nil
 		if slices.Contains(g.tabs, t.opener) {

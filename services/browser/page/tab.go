@@ -3,6 +3,7 @@ package page
 import (
 	"context"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
@@ -19,13 +20,14 @@ const blankURL = "about:blank"
 
 // Tab is one page. Its parts each have one job, and whatever changes the page goes through Do.
 type Tab struct {
-	Mirror  Mirror
-	Layout  Layout
-	Screen  Screen
-	Console Console
-	Network Network
-	Dialogs Dialogs
-	Storage Storage
+	Mirror    Mirror
+	Layout    Layout
+	Screen    Screen
+	Console   Console
+	Network   Network
+	Dialogs   Dialogs
+	Storage   Storage
+	PageTools PageTools
 
 	group   *Group
 	id      string
@@ -34,6 +36,9 @@ type Tab struct {
 	opener  *Tab
 	// contextName is what the agent calls the browserContext.
 	contextName, browserContext string
+	sessionID                   string
+	// adopted is true of a person's tab, and staysOpen also of those that it opens.
+	adopted, staysOpen bool
 
 	// Events change these, under the group's mu.
 	frames      frameTree
@@ -46,6 +51,7 @@ type Tab struct {
 	navigating  bool // a new document is on its way
 	parsing     bool
 	closed      bool
+	released    bool // it is closed only to the session
 	announced   bool
 	chooser     *chooser
 	drag        json.RawMessage
@@ -60,6 +66,8 @@ func (g *Group) add(target engine.Target, opener *Tab) *Tab {
 	t := &Tab{group: g, id: target.ID, opener: opener, browserContext: target.Context, url: blankURL}
 	t.Mirror.tab, t.Layout.tab, t.Console.tab, t.Network.tab, t.Dialogs.tab, t.Storage.tab = t, t, t, t, t, t
 	t.Screen = Screen{tab: t, device: g.settings.Device, media: map[string]string{}}
+	maps.Copy(t.Screen.media, g.settings.Media)
+	t.PageTools.tab, t.sessionID, t.adopted, t.staysOpen = t, target.SessionID, target.Borrowed, target.Borrowed
 	for name, id := range g.contexts {
 		if id == target.Context {
 			t.contextName = name
@@ -98,7 +106,7 @@ func (t *Tab) prepare(session *cdp.Session) *cdp.Call {
 		cdp.EmulationSetFocusEmulationEnabled{Enabled: true},
 		engine.AutoAttach("iframe", "worker"),
 	)
-	if !t.group.Browser.Headless() { // the print dialog would stop the page, and no tool can answer it
+	if !t.group.Browser.Headless() && !t.staysOpen { // the print dialog would stop the page, and no tool can answer it
 		session.Send(cdp.PageAddScriptToEvaluateOnNewDocument{Source: "window.print = () => {}", RunImmediately: true})
 	}
 	for _, script := range settings.InitScripts {
@@ -110,13 +118,14 @@ func (t *Tab) prepare(session *cdp.Session) *cdp.Call {
 	if len(t.Screen.media) > 0 {
 		session.Send(t.Screen.mediaRequest())
 	}
+	t.group.shapePage(session)
 	t.group.Traffic.watch(session)
 	return session.Start(cdp.RuntimeRunIfWaitingForDebugger{})
 }
 
 func (t *Tab) handle(session *cdp.Session, event cdp.Event) {
 	g := t.group
-	if t.Network.handle(session, event) || t.Console.handle(event) {
+	if t.Network.handle(session, event) || t.Console.handle(event) || t.PageTools.handle(event) {
 		return
 	}
 	switch event := event.(type) {
@@ -128,7 +137,7 @@ func (t *Tab) handle(session *cdp.Session, event cdp.Event) {
 		t.detached(session, true)
 		session.Release()
 		if session == t.session {
-			g.Browser.Root.Send(cdp.TargetCloseTarget{TargetID: cdp.TargetTargetID(t.id)})
+			g.Browser.Root.Send(t.farewell())
 		}
 	case *cdp.WindowOpening:
 		g.expected.add(expectPopup, "a new tab", briefly)
@@ -193,9 +202,15 @@ func (s *Settings) CheckURL(url string) error {
 // ContextName names the set of tabs whose cookies and storage this one shares.
 func (t *Tab) ContextName() string { return t.contextName }
 
-// Close closes the tab without asking its page.
+// Close closes the tab without asking its page. One that was adopted is let go of.
 func (t *Tab) Close(ctx context.Context) error {
 	g := t.group
+	if t.adopted {
+		g.mu.Lock()
+		defer g.mu.Unlock()
+		t.dismiss()
+		return nil
+	}
 	if _, err := g.Browser.Root.Do(ctx, cdp.TargetCloseTarget{TargetID: cdp.TargetTargetID(t.id)}); err != nil {
 		return err
 	}

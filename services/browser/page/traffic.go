@@ -19,17 +19,8 @@ func (tr *Traffic) watch(session *cdp.Session) {
 	session.Send(cdp.Raw{Method: "Network.enable", Params: map[string]any{
 		"maxTotalBufferSize": mostBodyBytes, "maxResourceBufferSize": longestBody, "maxPostDataSize": longestSearchedBody,
 	}})
-	if agent := tr.group.settings.Device.UserAgent; agent != "" {
-		session.Send(cdp.NetworkSetUserAgentOverride{UserAgent: agent})
-	}
+	tr.group.shapeRequests(session)
 	session.Send(tr.group.Rules.Requests()...)
-	if tr.offline {
-		session.Send(networkState(true))
-	}
-}
-
-func networkState(offline bool) cdp.Request {
-	return cdp.NetworkEmulateNetworkConditions{Offline: offline, DownloadThroughput: -1, UploadThroughput: -1}
 }
 
 // SetOffline cuts or restores the network of every tab.
@@ -37,7 +28,7 @@ func (tr *Traffic) SetOffline(ctx context.Context, offline bool) error {
 	tr.group.mu.Lock()
 	tr.offline = offline
 	tr.group.mu.Unlock()
-	return tr.group.broadcast(ctx, nil, networkState(offline))
+	return tr.group.broadcast(ctx, nil, tr.group.environment.conditions(offline))
 }
 
 // ApplyRules makes every tab follow the session's routes as they now are.

@@ -35,6 +35,7 @@ type Settings struct {
 	Exit         *intercept.Exit
 	Secrets      map[string]string
 	StorageState *actions.StorageState
+	Withheld     catalog.Withheld
 }
 
 // Session is safe for concurrent use. Calls that need the page take turns.
@@ -85,6 +86,9 @@ func (s *Session) dropGroup() {
 // Act does an action, waits for what it set going, and takes a snapshot.
 func (s *Session) Act(ctx context.Context, request *pb.ActRequest) (*pb.ActResponse, error) {
 	response := &pb.ActResponse{}
+	if err := s.settings.Withheld.CheckAction(request.GetAction()); err != nil {
+		return response, fault.Denied("%w", err)
+	}
 	err := s.inTurn(ctx, catalog.Is(request.GetAction(), catalog.OpensPage), func(ctx context.Context, c *actions.Call) error {
 		s.shared.History.Keep(request.GetKeep())
 		s.group.BeforeInput = func(tab *page.Tab) {

@@ -214,7 +214,7 @@ func TestConnectLeavesTheBrowserRunning(t *testing.T) {
 	})
 	host := "127.0.0.1:" + port[0]
 	for _, endpoint := range []string{"http://" + host, host + "/", "ws://" + host + port[1]} {
-		b, err := Connect(t.Context(), endpoint)
+		b, err := Connect(t.Context(), endpoint, Options{})
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -238,7 +238,7 @@ func TestConnectErrors(t *testing.T) {
 		"ftp" + strings.TrimPrefix(page, "http"):             "the scheme must be",
 		"http://":                                            "not a URL",
 	} {
-		_, err := Connect(t.Context(), endpoint)
+		_, err := Connect(t.Context(), endpoint, Options{})
 		if wantError(t, err, want); strings.Contains(fmt.Sprint(err), "hunter2") {
 			t.Errorf("the key is shown: %v", err)
 		}
@@ -247,7 +247,7 @@ func TestConnectErrors(t *testing.T) {
 
 func TestMissingBrowser(t *testing.T) {
 	missing := filepath.Join(t.TempDir(), "chrome")
-	_, err := findAmong([]string{missing})
+	_, err := findChannel("msedge-canary")
 	wantError(t, err, "--executable-path")
 	_, err = Launch(t.Context(), Options{ExecutablePath: missing})
 	wantError(t, err, "cannot run the browser")

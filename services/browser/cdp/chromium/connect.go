@@ -1,11 +1,13 @@
 package chromium
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
+	"maps"
 	"net/http"
 	"net/url"
 	"os"
@@ -17,28 +19,14 @@ import (
 
 const connectTimeout = 30 * time.Second
 
-// Connect reaches a running browser at an http(s):// or ws(s):// DevTools endpoint. The context bounds
-// only the connecting, and Close leaves the browser running.
-func Connect(ctx context.Context, endpoint string) (*Browser, error) {
-	if !strings.Contains(endpoint, "://") {
-		endpoint = "http://" + endpoint
-	}
-	address, err := url.Parse(endpoint)
-	if err != nil || address.Host == "" {
-		return nil, errors.New("the CDP endpoint is not a URL like http://localhost:9222")
-	}
-	// Hosted browsers carry their key in the user, path or query.
-	name := address.Scheme + "://" + address.Host
-
-	ctx, cancel := context.WithTimeout(ctx, connectTimeout)
+// Connect reaches a running browser: at an http(s):// or ws(s):// DevTools endpoint, or a person's own by its channel.
+// The context bounds only the connecting, and Close leaves the browser running.
+func Connect(ctx context.Context, endpoint string, o Options) (*Browser, error) {
+	ctx, cancel := context.WithTimeout(ctx, cmp.Or(o.ConnectTimeout, connectTimeout))
 	defer cancel()
-	conn, err := dial(ctx, address)
+	conn, name, err := dial(ctx, endpoint, o)
 	if err != nil {
-		var urlErr *url.Error
-		if errors.As(err, &urlErr) {
-			err = urlErr.Err
-		}
-		return nil, fmt.Errorf("cannot connect to a browser at %s (was it started with --remote-debugging-port?): %w", name, err)
+		return nil, err
 	}
 	conn.SetReadLimit(maxReadBytes)
 	dir, err := newRunDir(os.TempDir())
@@ -49,24 +37,49 @@ func Connect(ctx context.Context, endpoint string) (*Browser, error) {
 	return &Browser{link: &socket{conn: conn, name: name}, name: name, dir: dir, closed: make(chan struct{})}, nil
 }
 
-func dial(ctx context.Context, address *url.URL) (*websocket.Conn, error) {
+func dial(ctx context.Context, endpoint string, o Options) (conn *websocket.Conn, name string, err error) {
+	if name, profile, ok := personal(endpoint); ok {
+		conn, err = dialPersonal(ctx, name, cmp.Or(profile, o.UserDataDir))
+		return conn, name, err
+	}
+	if !strings.Contains(endpoint, "://") {
+		endpoint = "http://" + endpoint
+	}
+	address, err := url.Parse(endpoint)
+	if err != nil || address.Host == "" {
+		return nil, "", errors.New("the CDP endpoint is not a URL like http://localhost:9222, or chrome, chromium or msedge")
+	}
+	// Hosted browsers carry their key in the user, path or query.
+	name = address.Scheme + "://" + address.Host
+	if conn, err = dialURL(ctx, address, o.ConnectHeader); err != nil {
+		if urlErr, ok := errors.AsType[*url.Error](err); ok {
+			err = urlErr.Err
+		}
+		return nil, "", fmt.Errorf("cannot connect to a browser at %s: %w; start it with --remote-debugging-port and --user-data-dir, "+
+			"or for your everyday browser give --cdp-endpoint chrome", name, err)
+	}
+	return conn, name, nil
+}
+
+func dialURL(ctx context.Context, address *url.URL, header http.Header) (*websocket.Conn, error) {
 	target := address.String()
 	switch address.Scheme {
 	case "ws", "wss":
 	case "http", "https":
 		var err error
-		if target, err = socketURL(ctx, address); err != nil {
+		if target, err = socketURL(ctx, address, header); err != nil {
 			return nil, err
 		}
 	default:
 		return nil, errors.New("the scheme must be http, https, ws or wss")
 	}
-	conn, _, err := websocket.Dial(ctx, target, nil) //nolint:bodyclose // Dial owns the response's body.
+	options := &websocket.DialOptions{HTTPHeader: header, Host: header.Get("Host")}
+	conn, _, err := websocket.Dial(ctx, target, options) //nolint:bodyclose // Dial owns the response's body.
 	return conn, err
 }
 
 // socketURL asks a DevTools HTTP server where its browser's WebSocket is.
-func socketURL(ctx context.Context, address *url.URL) (string, error) {
+func socketURL(ctx context.Context, address *url.URL, header http.Header) (string, error) {
 	if !strings.HasSuffix(strings.TrimSuffix(address.Path, "/"), "/json/version") {
 		address = address.JoinPath("json", "version")
 	}
@@ -74,7 +87,8 @@ func socketURL(ctx context.Context, address *url.URL) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	request.Close = true
+	maps.Copy(request.Header, header)
+	request.Host, request.Close = header.Get("Host"), true
 	response, err := http.DefaultClient.Do(request)
 	if err != nil {
 		return "", err

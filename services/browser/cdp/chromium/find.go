@@ -4,51 +4,43 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
-	"path/filepath"
 	"runtime"
 )
 
 // Find returns the path of an installed Chrome, Chromium or Edge, in that order of preference.
 func Find() (path string, err error) {
-	return findAmong(candidates(runtime.GOOS))
-}
-
-func findAmong(candidates []string) (string, error) {
-	for _, candidate := range candidates {
-		if path, err := exec.LookPath(candidate); err == nil {
-			return path, nil
-		}
+	if path, found := findAmong(channels[:3]); found {
+		return path, nil
 	}
 	return "", fmt.Errorf("no Chrome, Chromium or Edge was found: install one (%s) or name it with --executable-path", installHint(runtime.GOOS))
 }
 
-// candidates lists names to look up in PATH, and the places where installers put a browser.
-func candidates(goos string) []string {
-	var list []string
-	switch goos {
-	case "darwin":
-		home, _ := os.UserHomeDir()
-		for _, app := range []string{"Google Chrome", "Chromium", "Microsoft Edge"} {
-			inside := filepath.Join("Applications", app+".app", "Contents", "MacOS", app)
-			list = append(list, filepath.Join("/", inside), filepath.Join("/", home, inside))
-		}
-		return append(list, "google-chrome", "chromium")
-	case "windows":
-		for _, inside := range []string{`Google\Chrome\Application\chrome.exe`, `Chromium\Application\chrome.exe`, `Microsoft\Edge\Application\msedge.exe`} {
-			for _, variable := range []string{"LOCALAPPDATA", "ProgramFiles", "ProgramFiles(x86)"} {
-				if dir := os.Getenv(variable); dir != "" {
-					list = append(list, filepath.Join(dir, inside))
-				}
+// findChannel returns the path of one browser. Chrome and Chromium stand in for each other: to Playwright, "chromium"
+// is a Chrome of its own.
+func findChannel(name string) (string, error) {
+	c, err := channelNamed(name)
+	if err != nil {
+		return "", err
+	}
+	wanted := []channel{c}
+	if c == channels[0] || c == channels[1] {
+		wanted = append(wanted, channels[:2]...)
+	}
+	if path, found := findAmong(wanted); found {
+		return path, nil
+	}
+	return "", fmt.Errorf("%s, which --browser asks for, was not found: install it, or name it with --executable-path", c.name)
+}
+
+func findAmong(wanted []channel) (path string, found bool) {
+	for _, c := range wanted {
+		for _, candidate := range c.executables(runtime.GOOS) {
+			if path, err := exec.LookPath(candidate); err == nil {
+				return path, true
 			}
 		}
-		return append(list, "chrome", "chromium", "msedge")
-	default:
-		return []string{
-			"google-chrome-stable", "google-chrome", "/opt/google/chrome/chrome",
-			"chromium", "/usr/bin/chromium", "/snap/bin/chromium", "chromium-browser", "/usr/bin/chromium-browser", "chrome",
-			"microsoft-edge-stable", "microsoft-edge", "/opt/microsoft/msedge/msedge",
-		}
 	}
+	return "", false
 }
 
 func installHint(goos string) string {

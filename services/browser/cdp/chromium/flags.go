@@ -1,15 +1,19 @@
 package chromium
 
 import (
+	"net/http"
 	"os"
 	"slices"
 	"strings"
+	"time"
 )
 
 // Options say how to start a browser. The zero value finds one and gives it a temporary profile.
 type Options struct {
-	// ExecutablePath is a path or a name in PATH. Empty means the result of Find.
+	// ExecutablePath is a path or a name in PATH. Empty means the browser of Channel, or else the result of Find.
 	ExecutablePath string
+	// Channel is one of Channels.
+	Channel string
 	// UserDataDir is a profile to keep. Empty makes a temporary one.
 	UserDataDir string
 	// ProxyServer is like "http://proxy:3128" or "socks5://proxy:1080".
@@ -21,7 +25,11 @@ type Options struct {
 	// NoSandbox turns the sandbox off. As root, where Chromium cannot use it, it is always off.
 	NoSandbox         bool
 	IgnoreHTTPSErrors bool
-	// Args are further command-line switches. Features that they disable are added to ours.
+	// ConnectHeader and ConnectTimeout are for Connect, which also finds a running browser by its UserDataDir.
+	ConnectHeader http.Header
+	// ConnectTimeout is 30 s if zero.
+	ConnectTimeout time.Duration
+	// Args are further command-line switches. Features that they enable or disable are added to ours.
 	Args []string
 }
 
@@ -43,8 +51,10 @@ var commonFlags = []string{
 	"--disable-component-update",
 	"--disable-default-apps",
 	"--disable-domain-reliability",
+	"--disable-edgeupdater",
 	"--disable-field-trial-config",
 	"--disable-sync",
+	"--disable-updater-scheduler",
 	"--metrics-recording-only",
 	"--password-store=basic",
 	"--use-mock-keychain",
@@ -66,6 +76,9 @@ var commonFlags = []string{
 	"--disable-prompt-on-repost",
 	"--disable-back-forward-cache",
 	"--force-color-profile=srgb",
+
+	// Without a GPU, a window would have no WebGL.
+	"--enable-unsafe-swiftshader",
 }
 
 var headlessFlags = []string{
@@ -86,6 +99,10 @@ var disabledFeatures = []string{
 	// These prompt the user or call a server.
 	"Translate", "MediaRouter", "DialMediaRouteProvider", "GlobalMediaControls", "OptimizationHints", "LensOverlay",
 	"AutofillServerCommunication", "PasswordLeakDetection", "NetworkTimeServiceQuerying",
+	// Edge signs in with the system's account, and registers itself as the version for macOS to open.
+	"msForceBrowserSignIn", "msEdgeUpdateLaunchServicesPreferredVersion",
+	// On macOS, Chrome clones its bundle at each start in case it is updated while it runs.
+	"MacAppCodeSignClone",
 	// These start renderers for the browser's own interface, which compete with the first page.
 	"InitialWebUI", "WebUIReloadButton", "WebUIOmniboxPopup", "WebUIOmniboxAimPopup", "WebUIOmniboxFullPopup", "PreloadTopChromeWebUI",
 }
@@ -109,14 +126,20 @@ func (o Options) flags() []string {
 		flags = append(flags, "--proxy-bypass-list="+o.ProxyBypass)
 	}
 	// Chromium reads only the last of a repeated switch.
-	const disable = "--disable-features="
+	const enable, disable = "--enable-features=", "--disable-features="
+	var enabled []string
 	disabled := slices.Clone(disabledFeatures)
 	for _, arg := range o.Args {
 		if features, ok := strings.CutPrefix(arg, disable); ok {
 			disabled = append(disabled, features)
+		} else if features, ok := strings.CutPrefix(arg, enable); ok {
+			enabled = append(enabled, features)
 		} else {
 			flags = append(flags, arg)
 		}
+	}
+	if len(enabled) > 0 {
+		flags = append(flags, enable+strings.Join(enabled, ","))
 	}
 	return append(flags, disable+strings.Join(disabled, ","))
 }

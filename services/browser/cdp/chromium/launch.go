@@ -8,6 +8,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strings"
 	"sync"
@@ -50,7 +51,9 @@ func Launch(ctx context.Context, o Options) (*Browser, error) {
 }
 
 func (o Options) executable() (string, error) {
-	if o.ExecutablePath == "" {
+	if o.ExecutablePath == "" && o.Channel != "" {
+		return findChannel(o.Channel)
+	} else if o.ExecutablePath == "" {
 		return Find()
 	}
 	path, err := exec.LookPath(o.ExecutablePath)
@@ -135,7 +138,9 @@ func start(executable string, o Options, dir *runDir) (_ *process, err error) {
 	// Helper processes inherit the output, and must not hold up the news of the browser's end.
 	cmd.WaitDelay = 100 * time.Millisecond
 	// Our settings may hold a token, and crash dumps hold the memory of pages.
-	cmd.Env = slices.DeleteFunc(os.Environ(), func(entry string) bool { return strings.HasPrefix(entry, "PAGESIFT_") })
+	cmd.Env = slices.DeleteFunc(os.Environ(), func(entry string) bool {
+		return strings.HasPrefix(entry, "PAGESIFT_") || strings.HasPrefix(entry, "PLAYWRIGHT_MCP_")
+	})
 	cmd.Env = append(cmd.Env, "BREAKPAD_DUMP_LOCATION="+filepath.Join(dir.path, "crashes"))
 	if err := p.family.start(cmd, childIn, childOut); err != nil {
 		return nil, err
@@ -187,7 +192,8 @@ func (p *process) lost() error {
 }
 
 func (p *process) close() {
-	if p.keepsProfile {
+	// On macOS a killed Chrome leaves its clone of Chrome.app behind.
+	if p.keepsProfile || runtime.GOOS == "darwin" {
 		p.stop(flushTimeout)
 	} else {
 		p.stop(0)
