@@ -45,6 +45,7 @@ func (c *call) do(ctx context.Context) (acted *pb.ActResponse, saved string, err
 // The baseline moves only when the whole reply is in hand, so a failure loses nothing.
 func (c *call) report(ctx context.Context, acted *pb.ActResponse) (Result, error) {
 	d := &diff{from: c.pages.baseline, to: acted.GetSnapshot(), acted: acted, started: c.started, options: c.options.with(c.ownFilter(), c.started)}
+	d.sent, d.tokensLeft = append([]byte{}, c.pages.sent...), c.tokensLeft
 	c.pages.last = d
 	reply, unmet, err := c.await(ctx, d)
 	if err != nil {
@@ -52,6 +53,7 @@ func (c *call) report(ctx context.Context, acted *pb.ActResponse) (Result, error
 		return Result{}, err
 	}
 	c.tell(d)
+	c.pages.sent = reply.GetSent()
 	result := Result{Text: joinLines(acted.GetFailure(), reply.GetText(), unmet), Failed: acted.GetFailure() != "", Reply: reply}
 	if unmet != "" && c.text("expect") != "" {
 		result.Text, result.Failed = joinLines(unmet, reply.GetText()), true

@@ -119,9 +119,7 @@ func (c *call) filter(ctx context.Context, d *diff, request *pb.FilterRequest) (
 	if request.Options, err = d.options.message(); err != nil {
 		return nil, err
 	}
-	if c.tokensLeft > 0 && c.tokensLeft < d.options.budget() {
-		request.Options.MaxSnapshotTokens = new(int32(c.tokensLeft))
-	}
+	request.TokensLeft, request.Sent, request.SentAtFirst, request.ActedFrom = int32(d.tokensLeft), c.pages.sent, d.sent, d.acted.GetBefore()
 	request.Source = &pb.FilterRequest_Range{Range: &pb.Range{Session: c.pages.id, From: d.from, To: d.to}}
 	request.Page, request.Voice, request.JsonLines = int32(catalog.Get[float64](c.args, "page")), pb.Voice(c.config.Voice), c.jsonLines
 	ctx, cancel := context.WithTimeout(ctx, readTimeout)

@@ -27,6 +27,8 @@ type pages struct {
 	// reached is the snapshot at which the newest action ended, told or not.
 	reached uint64
 	last    *diff
+	// sent is the filter's account of the lines that the user has been given.
+	sent []byte
 	// untold is set from the moment an action is sent until a reply gives its changes.
 	untold bool
 }
@@ -38,6 +40,9 @@ type diff struct {
 	acted   *pb.ActResponse
 	started time.Time
 	options options
+	// sent and tokensLeft are as they were for its first reading, so that its pages stay the same.
+	sent       []byte
+	tokensLeft int
 }
 
 // needed lists the snapshots that may be read again.
@@ -45,13 +50,13 @@ func (p *pages) needed() []uint64 {
 	if p.last == nil {
 		return []uint64{p.baseline, p.reached}
 	}
-	return []uint64{p.baseline, p.reached, p.last.from, p.last.to}
+	return []uint64{p.baseline, p.reached, p.last.from, p.last.to, p.last.acted.GetBefore()}
 }
 
 // startOver forgets what the user has seen.
 func (s *Session) startOver() {
 	if s.pages != nil {
-		s.pages.baseline = 0
+		s.pages.baseline, s.pages.sent = 0, nil
 	}
 }
 

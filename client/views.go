@@ -26,7 +26,7 @@ func (c *call) view(ctx context.Context, acted *pb.ActResponse, o options, reque
 		request.Verbatim = true
 		delete(c.args, "page")
 	}
-	return c.filter(ctx, &diff{from: c.pages.baseline, to: acted.GetSnapshot(), options: o}, request)
+	return c.filter(ctx, &diff{from: c.pages.baseline, to: acted.GetSnapshot(), options: o, tokensLeft: c.tokensLeft}, request)
 }
 
 // show replies with a view, or saves it if the call names a file.
@@ -37,6 +37,7 @@ func (c *call) show(reply *pb.Reply, err error) (Result, error) {
 	if c.output() != "" {
 		return c.save(&pb.File{Data: []byte(reply.GetText())})
 	}
+	c.pages.sent = reply.GetSent()
 	return Result{Text: reply.GetText(), Reply: reply}, nil
 }
 
@@ -97,13 +98,13 @@ func (c *call) changes(ctx context.Context) (Result, error) {
 	}
 	again := *c.pages.last
 	if c.ownFilter() != nil || catalog.Get[float64](c.args, "page") < 2 {
-		again.options = c.options.with(c.ownFilter(), again.started)
+		again.options, again.tokensLeft = c.options.with(c.ownFilter(), again.started), c.tokensLeft
 	}
 	reply, err := c.filter(ctx, &again, &pb.FilterRequest{})
 	if err != nil {
 		return Result{}, err
 	}
-	c.pages.last.options, c.repeated = again.options, c.pages.last
+	*c.pages.last, c.repeated, c.pages.sent = again, c.pages.last, reply.GetSent()
 	return Result{Text: reply.GetText(), Reply: reply}, nil
 }
 

@@ -16,6 +16,7 @@ import (
 	"github.com/pagesift/pagesift/services/filter/document"
 	"github.com/pagesift/pagesift/services/filter/jq"
 	"github.com/pagesift/pagesift/services/filter/render"
+	"github.com/pagesift/pagesift/services/filter/sent"
 	"github.com/pagesift/pagesift/services/filter/sift"
 )
 
@@ -30,6 +31,11 @@ type job struct {
 	started time.Time
 	// awaited is the diff in which to look for `until`.
 	awaited *pb.ChangeFrame
+	match   *render.Match
+	// earlier is the diff up to the action's input, if there is one.
+	earlier *pb.ChangeFrame
+	// sent is what the reader has, and sentAtFirst what it had when the range was first read.
+	sent, sentAtFirst sent.Ledger
 	// live is set in a Watch.
 	live bool
 }
@@ -46,6 +52,17 @@ func (j *job) compile(ctx context.Context) (err error) {
 	_, isJSON := j.GetSource().(*pb.FilterRequest_Json)
 	if j.plan, err = sift.Compile(ctx, j.GetOptions(), isJSON); err != nil {
 		return err
+	}
+	if left := int(j.GetTokensLeft()); left > 0 {
+		j.plan.Tokens = min(j.plan.Tokens, left)
+	}
+	if j.sent, err = sent.Parse(j.GetSent()); err != nil {
+		return err
+	}
+	if j.sentAtFirst = j.sent; j.SentAtFirst != nil {
+		if j.sentAtFirst, err = sent.Parse(j.GetSentAtFirst()); err != nil {
+			return err
+		}
 	}
 	switch {
 	case j.GetPage() < 0:
@@ -82,32 +99,36 @@ func (j *job) diffRequest() *pb.DiffRequest {
 	return request
 }
 
-// tool names the MCP tool that a hint should point to. Inline input and streams have none.
-func (j *job) tool(name string) string {
+// source returns what every reply is written from. Its hints point to a tool, which inline input and streams lack.
+func (j *job) source(frame *pb.ChangeFrame, tool string) render.Source {
 	if j.GetRange() == nil {
-		return ""
+		tool = ""
 	}
-	return name
+	return render.Source{
+		Frame: frame, Plan: j.plan, Live: j.live, Earlier: j.earlier, Sent: j.sentAtFirst, Tool: tool, Voice: words.Voice(j.GetVoice()),
+	}
 }
 
 func (j *job) fromFrame(ctx context.Context, frame *pb.ChangeFrame) (*pb.Reply, error) {
-	words.Voice(j.GetVoice()).Reword(frame)
-	reply := &pb.Reply{Snapshot: frame.GetHeader().GetRange().GetTo(), UntilMatched: j.untilMatches()}
+	if words.Voice(j.GetVoice()).Reword(frame); j.awaited != frame && j.until != nil {
+		words.Voice(j.GetVoice()).Reword(j.awaited)
+	}
+	reply := &pb.Reply{Snapshot: frame.GetHeader().GetRange().GetTo(), Sent: j.sent}
 	kind := frame.GetHeader().GetOutcome().GetResultKind()
 	isList := kind == pb.ResultKind_RESULT_KIND_CONSOLE || kind == pb.ResultKind_RESULT_KIND_NETWORK
 	switch {
 	case j.finder != nil:
-		return j.page(reply, j.finder.Find(frame, j.tool("browser_find")))
+		return j.page(reply, j.finder.Find(j.source(frame, "find")))
 	case j.reader != nil && j.GetVerbatim():
 		reply.Text, _ = j.reader.Select(frame.GetResult())
 		return reply, nil
 	case j.reader != nil:
-		return j.page(reply, j.reader.Read(frame, j.tool("browser_read")))
+		return j.page(reply, j.reader.Read(j.source(frame, "read")))
 	case j.GetResult() != nil && !isList && j.GetVerbatim():
 		reply.Text, reply.Complete = frame.GetResult(), true
 		return reply, nil
 	case j.GetResult() != nil && !isList:
-		return j.page(reply, render.Result(frame))
+		return j.page(reply, render.Result(j.source(frame, "")))
 	}
 
 	if j.GetSnapshot() != nil && !frame.GetHeader().GetWhole() { // Inline changes are the whole page if the caller says so.
@@ -117,18 +138,21 @@ func (j *job) fromFrame(ctx context.Context, frame *pb.ChangeFrame) (*pb.Reply, 
 	if err != nil {
 		return nil, status.FromContextError(err).Err()
 	}
-	source := render.Source{Frame: frame, Plan: j.plan, Selection: selection, Live: j.live}
-	return j.finish(reply, source, func() *render.Draft {
-		switch {
-		case kind == pb.ResultKind_RESULT_KIND_CONSOLE:
-			return render.List(source, j.tool("browser_console_messages"))
-		case kind == pb.ResultKind_RESULT_KIND_NETWORK:
-			return render.List(source, j.tool("browser_network_requests"))
-		case j.GetSnapshot() != nil:
-			return render.Snapshot(source, j.tool("browser_snapshot"))
+	if j.until != nil {
+		if j.match = render.Await(j.until, j.awaited, selection.Hits); j.match != nil {
+			reply.UntilMatched, reply.UntilMatch = true, j.match.Line
 		}
-		return render.Action(source, j.tool("browser_changes"))
-	})
+	}
+	tool, write := "changes", render.Action
+	switch {
+	case kind == pb.ResultKind_RESULT_KIND_CONSOLE:
+		tool, write = "console_messages", render.List
+	case kind == pb.ResultKind_RESULT_KIND_NETWORK:
+		tool, write = "network_requests", render.List
+	case j.GetSnapshot() != nil:
+		tool, write = "snapshot", render.Snapshot
+	}
+	return j.finish(reply, j.source(frame, tool), selection, write)
 }
 
 func (j *job) input(frame *pb.ChangeFrame, isList bool) sift.Input {
@@ -159,13 +183,12 @@ func (j *job) fromJSON(ctx context.Context, text string) (*pb.Reply, error) {
 	if err != nil {
 		return nil, status.FromContextError(err).Err()
 	}
-	source := render.Source{Plan: j.plan, Selection: selection}
-	return j.finish(&pb.Reply{}, source, func() *render.Draft { return render.Values(source) })
+	return j.finish(&pb.Reply{}, j.source(nil, ""), selection, render.Values)
 }
 
 // finish fills in a reply's figures and text.
-func (j *job) finish(reply *pb.Reply, source render.Source, draft func() *render.Draft) (*pb.Reply, error) {
-	s := source.Selection
+func (j *job) finish(reply *pb.Reply, source render.Source, s *sift.Selection, write func(render.Source) *render.Draft) (*pb.Reply, error) {
+	source.Selection = s
 	// Only inline input can be refused for overload. After an action the reply must go out, if need be without jq.
 	if errors.Is(s.JqError, jq.ErrBusy) && j.GetRange() == nil && !j.live {
 		return nil, status.Error(codes.ResourceExhausted, s.JqError.Error())
@@ -179,7 +202,7 @@ func (j *job) finish(reply *pb.Reply, source render.Source, draft func() *render
 		reply.Text, reply.Complete = render.JSONLines(source), !j.plan.Narrows()
 		return reply, nil
 	}
-	d := draft()
+	d := write(source)
 	if j.plan.GetFilterStats() {
 		d.Say(statsLine(reply))
 	}
@@ -191,22 +214,23 @@ func (j *job) finish(reply *pb.Reply, source render.Source, draft func() *render
 }
 
 func (j *job) page(reply *pb.Reply, draft *render.Draft) (*pb.Reply, error) {
-	var err error
-	if reply.Text, reply.Complete, err = draft.Page(int(j.GetPage()), j.plan.Tokens); err != nil {
+	page, complete, err := draft.Page(int(j.GetPage()), j.plan.Tokens)
+	if err == nil && j.GetPage() <= 1 && draft.Hold(j.match, page.Text) {
+		page, complete, err = draft.Page(1, j.plan.Tokens)
+	}
+	if err != nil {
 		return nil, invalid(err)
+	}
+	reply.Text, reply.Complete = page.Text, complete
+	if j.GetRange() != nil && !j.GetVerbatim() {
+		reply.Sent = draft.Amend(j.sent, page)
 	}
 	return reply, nil
 }
 
-func (j *job) untilMatches() bool {
-	if j.until == nil {
-		return false
-	}
-	return j.until.MatchesAny(document.Records(j.awaited)) ||
-		slices.ContainsFunc(j.awaited.GetHeader().GetAfter().GetBlockers(), j.until.Match) ||
-		slices.ContainsFunc(j.awaited.GetEvents(), func(event *pb.Event) bool {
-			return event.GetNotice() != "" && j.until.Match(event.GetNotice())
-		})
+// isPlain reports whether the request is for an action's reply in its default form.
+func (j *job) isPlain() bool {
+	return j.GetView() == nil && !j.GetJsonLines() && !j.plan.WholePage() && !j.plan.Narrows() && j.plan.Mode == sift.Semantic
 }
 
 // mustTell reports whether a diff holds something that is shown whatever the filter.

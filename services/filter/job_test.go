@@ -20,7 +20,7 @@ func TestOverloadRefusesInlineInputButNotAnActionsReply(t *testing.T) {
 			t.Fatal(err)
 		}
 		source := render.Source{Frame: &pb.ChangeFrame{}, Plan: j.plan, Selection: &sift.Selection{JqError: jq.ErrBusy}}
-		return j.finish(&pb.Reply{}, source, func() *render.Draft { return render.Action(source, "") })
+		return j.finish(&pb.Reply{}, source, source.Selection, render.Action)
 	}
 	if _, err := overloaded(&pb.FilterRequest{Source: &pb.FilterRequest_Changes{}}); status.Code(err) != codes.ResourceExhausted {
 		t.Errorf("inline input gave %v", err)

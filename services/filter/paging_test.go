@@ -13,7 +13,7 @@ import (
 	"github.com/pagesift/pagesift/services/filter/budget"
 )
 
-// allPages follows a reply's hints to its last page, and checks each page against the budget.
+// allPages reads a reply to its last page, and checks each page against the budget.
 func allPages(t *testing.T, s *stages, request *pb.FilterRequest, tokens int) []string {
 	t.Helper()
 	if request.Options == nil {
@@ -21,19 +21,22 @@ func allPages(t *testing.T, s *stages, request *pb.FilterRequest, tokens int) []
 	}
 	request.Options.MaxSnapshotTokens = proto.Int32(int32(tokens))
 	var pages []string
+	promised := true
 	for request.Page = 1; ; request.Page++ {
-		reply := s.mustAsk(t, request)
+		reply, err := s.ask(t, request)
+		if err != nil && promised {
+			t.Fatal(err)
+		} else if err != nil {
+			return pages
+		}
 		text := reply.GetText()
 		if cost := budget.Tokens(text); cost > tokens+tokens/20 || !utf8.ValidString(text) {
 			t.Fatalf("page %d takes %d tokens of %d:\n%s", request.Page, cost, tokens, text)
 		}
 		pages = append(pages, text)
-		more := strings.Contains(text, fmt.Sprintf("page=%d", request.Page+1))
-		if reply.GetComplete() && (more || request.Page > 1) {
+		promised = strings.Contains(text, fmt.Sprintf("page=%d", request.Page+1))
+		if reply.GetComplete() && (promised || request.Page > 1) {
 			t.Fatalf("page %d of several claims to be complete", request.Page)
-		}
-		if !more {
-			return pages
 		}
 	}
 }

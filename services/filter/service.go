@@ -14,6 +14,7 @@ import (
 	"github.com/pagesift/pagesift/internal/frames"
 	pb "github.com/pagesift/pagesift/proto/pagesift/v1"
 	"github.com/pagesift/pagesift/services/filter/jq"
+	"github.com/pagesift/pagesift/services/filter/render"
 	"github.com/pagesift/pagesift/services/filter/sift"
 )
 
@@ -84,21 +85,36 @@ func (s *Service) answer(ctx context.Context, j *job) (*pb.Reply, error) {
 		j.awaited = source.Changes
 		return j.fromFrame(ctx, source.Changes)
 	case *pb.FilterRequest_Range:
-		wanted := j.diffRequest()
-		frame, err := s.diff(ctx, wanted)
+		frame, err := s.read(ctx, j, source.Range)
 		if err != nil {
 			return nil, err
-		}
-		// `until` waits for a change, even where the reply is the whole page.
-		if j.awaited = frame; j.until != nil && wanted.GetWhole() {
-			changes := &pb.DiffRequest{Source: &pb.DiffRequest_Range{Range: source.Range}}
-			if j.awaited, err = s.diff(ctx, changes); err != nil {
-				return nil, err
-			}
 		}
 		return j.fromFrame(ctx, frame)
 	}
 	return nil, status.Error(codes.InvalidArgument, "Give a range, inline changes or inline JSON to filter.")
+}
+
+// read returns the diff that a reply is written from, and gives the job the others that it needs.
+func (s *Service) read(ctx context.Context, j *job, span *pb.Range) (*pb.ChangeFrame, error) {
+	wanted := j.diffRequest()
+	frame, err := s.diff(ctx, wanted)
+	if err != nil {
+		return nil, err
+	}
+	j.awaited = frame
+	switch acted := j.GetActedFrom(); {
+	case j.until != nil && wanted.GetWhole(): // `until` waits for a change, even where the reply is the whole page.
+		j.awaited, err = s.diff(ctx, &pb.DiffRequest{Source: wanted.GetSource()})
+	case frame.GetHeader().GetWhole() || j.GetView() != nil:
+	case j.isPlain() && render.IsAnotherPage(frame):
+		frame, err = s.diff(ctx, &pb.DiffRequest{Source: wanted.GetSource(), Carried: true})
+	case acted > span.GetFrom() && len(frame.GetChanges())+len(frame.GetEvents()) > 0:
+		// Should that snapshot be gone, the reply lacks only its marks.
+		j.earlier, _ = s.diff(ctx, &pb.DiffRequest{Source: &pb.DiffRequest_Range{
+			Range: &pb.Range{Session: span.GetSession(), From: span.GetFrom(), To: acted},
+		}})
+	}
+	return frame, err
 }
 
 func (s *Service) diff(ctx context.Context, request *pb.DiffRequest) (*pb.ChangeFrame, error) {

@@ -454,7 +454,9 @@ type FilterRequest struct {
 	// When a range is read again: `sent` as it was at the first reading, so that its pages stay the same.
 	SentAtFirst []byte `protobuf:"bytes,131,opt,name=sent_at_first,json=sentAtFirst,proto3,oneof" json:"sent_at_first,omitempty"`
 	// A snapshot from just before the action's input. What changed up to it happened in the background.
-	ActedFrom     uint64 `protobuf:"varint,132,opt,name=acted_from,json=actedFrom,proto3" json:"acted_from,omitempty"`
+	ActedFrom uint64 `protobuf:"varint,132,opt,name=acted_from,json=actedFrom,proto3" json:"acted_from,omitempty"`
+	// If not 0, what is left of the budget for this reply, which is one part of a longer answer.
+	TokensLeft    int32 `protobuf:"varint,133,opt,name=tokens_left,json=tokensLeft,proto3" json:"tokens_left,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -625,6 +627,13 @@ func (x *FilterRequest) GetSentAtFirst() []byte {
 func (x *FilterRequest) GetActedFrom() uint64 {
 	if x != nil {
 		return x.ActedFrom
+	}
+	return 0
+}
+
+func (x *FilterRequest) GetTokensLeft() int32 {
+	if x != nil {
+		return x.TokensLeft
 	}
 	return 0
 }
@@ -1378,7 +1387,7 @@ const file_pagesift_v1_filter_proto_rawDesc = "" +
 	"\x0fValidateRequest\x12.\n" +
 	"\aoptions\x18\x01 \x01(\v2\x14.pagesift.v1.OptionsR\aoptions\x12\x14\n" +
 	"\x05until\x18\x02 \x01(\tR\x05until\"\x12\n" +
-	"\x10ValidateResponse\"\x8f\x05\n" +
+	"\x10ValidateResponse\"\xb1\x05\n" +
 	"\rFilterRequest\x12*\n" +
 	"\x05range\x18\x01 \x01(\v2\x12.pagesift.v1.RangeH\x00R\x05range\x124\n" +
 	"\achanges\x18\x02 \x01(\v2\x18.pagesift.v1.ChangeFrameH\x00R\achanges\x12\x14\n" +
@@ -1398,7 +1407,9 @@ const file_pagesift_v1_filter_proto_rawDesc = "" +
 	"\x04sent\x18\x82\x01 \x01(\fR\x04sent\x12(\n" +
 	"\rsent_at_first\x18\x83\x01 \x01(\fH\x02R\vsentAtFirst\x88\x01\x01\x12\x1e\n" +
 	"\n" +
-	"acted_from\x18\x84\x01 \x01(\x04R\tactedFromB\b\n" +
+	"acted_from\x18\x84\x01 \x01(\x04R\tactedFrom\x12 \n" +
+	"\vtokens_left\x18\x85\x01 \x01(\x05R\n" +
+	"tokensLeftB\b\n" +
 	"\x06sourceB\x06\n" +
 	"\x04viewB\x10\n" +
 	"\x0e_sent_at_first\"\x0e\n" +

@@ -16,16 +16,16 @@ type Page struct {
 	Text string
 	// Rest counts what is on later pages.
 	Rest Rest
-	// Overview is set where the first page was chosen by a Layout's Overview.
-	Overview bool
+	// Shown are the rows whose element the page shows to its end.
+	Shown []*Row
 }
 
 // Rest counts what a page and those before it have not shown.
 type Rest struct {
 	// Lines counts a line that is shown only in part too.
 	Lines int
-	// Deferred is how many of the lines were held back whatever the budget.
-	Deferred      int
+	// Of counts the lines by their kind.
+	Of            [kinds]int
 	ConsoleErrors int
 	// CutChars is what remains of the lines that are shown in part.
 	CutChars int
@@ -34,8 +34,6 @@ type Rest struct {
 // Layout is a whole reply.
 type Layout struct {
 	Rows []Row
-	// Overview, if set, chooses the bulk of an over-budget first page, in place of taking it from the top.
-	Overview func(*Picker)
 }
 
 // Add appends a row and returns what its children put in their Parent.
@@ -47,27 +45,32 @@ func (l *Layout) Add(row Row) int {
 // Page returns the page of a given number, from 1, within so many tokens, or without limit for 0.
 // Room is kept for a closing line of reserve tokens. If there is no such page, it returns how many there are.
 func (l *Layout) Page(number, tokens, reserve int) (page Page, pages int) {
-	p := &Picker{Rows: l.Rows, state: make([]state, len(l.Rows))}
-	switch {
-	case tokens == 0 || p.fitsBytes(tokens):
-		p.takeAll(unlimited)
-	case !p.takeAll(Cost(tokens) * token):
+	p := &picker{rows: l.Rows, state: make([]state, len(l.Rows))}
+	limit := Cost(tokens) * token
+	if tokens != 0 {
 		p.capacity = Cost(max(tokens-reserve, minTokens)) * token
-		p.Rows = splitLong(l.Rows, p.capacity)
-		p.state, p.picked, p.used = make([]state, len(p.Rows)), nil, 0
-		p.pickFirst(l.Overview)
-		page.Overview = l.Overview != nil && number == 1
 	}
-	if p.capacity == 0 && tokens != 0 {
-		p.capacity = Cost(max(tokens-reserve, minTokens)) * token
+	if slices.ContainsFunc(l.Rows, func(row Row) bool { return row.Rank == Deferred }) {
+		limit = p.capacity
+	}
+	if tokens == 0 || p.fitsBytes(int(limit/token)) {
+		limit = unlimited
+	}
+	if fits := p.takeAll(limit); tokens != 0 && (!fits || number > 1) {
+		p.rows = splitLong(l.Rows, p.capacity)
+		p.state, p.picked, p.used = make([]state, len(p.rows)), nil, 0
+		if fits {
+			p.takeAll(unlimited)
+		} else {
+			p.pickFirst()
+		}
 	}
 	for pages = 1; pages < number; pages++ {
 		if !p.pickNext() {
 			return Page{}, pages
 		}
 	}
-	page.Text, page.Rest = p.write(), p.rest()
-	return page, 0
+	return Page{Text: p.write(), Rest: p.rest(), Shown: p.shown()}, 0
 }
 
 const (
@@ -85,91 +88,69 @@ const (
 	shown          // shown on an earlier page
 )
 
-// Picker chooses the rows of a page.
-type Picker struct {
-	Rows []Row
-
+// picker chooses the rows of a page.
+type picker struct {
+	rows     []Row
 	state    []state
 	picked   []int
 	capacity Cost
 	used     Cost
-	resume   int // the row from which later pages go on, to the end and then from the top
-	passed   int // how many rows from there are no longer waiting
-	gap      int // the row before which the content breaks off, or 0
+	passed   int // how many rows from the top are no longer waiting
 	buf      []byte
 }
 
 // fitsBytes spares small replies the estimate: no token is shorter than a byte.
-func (p *Picker) fitsBytes(tokens int) bool {
+func (p *picker) fitsBytes(tokens int) bool {
 	size := 0
-	for i := 0; i < len(p.Rows) && size <= tokens; i++ {
-		size += p.Rows[i].maxBytes()
+	for i := 0; i < len(p.rows) && size <= tokens; i++ {
+		if p.rows[i].Rank != Deferred {
+			size += p.rows[i].maxBytes()
+		}
 	}
 	return size <= tokens
 }
 
-func (p *Picker) takeAll(limit Cost) bool {
-	p.picked = make([]int, 0, min(len(p.Rows), 512))
-	for i := range p.Rows {
-		if p.Rows[i].Rank != Deferred && !p.Rows[i].Scaffold && !p.take(i, limit) {
+func (p *picker) takeAll(limit Cost) bool {
+	p.picked = make([]int, 0, min(len(p.rows), 512))
+	for i := range p.rows {
+		if p.rows[i].Rank != Deferred && !p.rows[i].Scaffold && !p.take(i, limit) {
 			return false
 		}
 	}
 	return true
 }
 
-func (p *Picker) pickFirst(overview func(*Picker)) {
+func (p *picker) pickFirst() {
 	p.takeRank(Always, 1)
 	// A flood of one rank leaves room for the next.
 	p.takeRank(Urgent, 0.5)
 	p.takeRank(Small, 0.8)
-	if overview != nil {
-		overview(p)
-	} else {
-		for _, rank := range []Rank{Urgent, Small, Bulk} {
-			p.takeRank(rank, 1)
-		}
+	p.takeRank(Urgent, 1)
+	if small := p.takeRank(Small, 1); p.takeRank(Bulk, 1) && small {
+		p.takeRank(Background, 1)
 	}
 	if len(p.picked) == 0 {
 		p.pickNext()
 	}
 }
 
-func (p *Picker) takeRank(rank Rank, share float64) {
-	for i := range p.Rows {
-		if p.Rows[i].Rank == rank && !p.Rows[i].Scaffold && !p.Take(i, share) {
-			return
+// takeRank takes the rows of a rank until they would fill more than a share of the page, and reports whether all fit.
+func (p *picker) takeRank(rank Rank, share float64) bool {
+	for i := range p.rows {
+		if p.rows[i].Rank == rank && !p.rows[i].Scaffold && !p.take(i, Cost(float64(p.capacity)*share)) {
+			return false
 		}
 	}
+	return true
 }
 
-// Used returns the share of the page that is taken.
-func (p *Picker) Used() float64 {
-	return float64(p.used) / float64(p.capacity)
-}
-
-// Take puts a row and its ancestors on the page, unless that would fill more than the given share of it.
-func (p *Picker) Take(i int, share float64) bool {
-	return p.take(i, Cost(float64(p.capacity)*min(share, 1)))
-}
-
-// Tokens returns how many tokens the page holds.
-func (p *Picker) Tokens() int {
-	return int(p.capacity / token)
-}
-
-// BreakBefore marks that the content stops before a row, and that what follows is picked here and there.
-// The next page goes on from that row.
-func (p *Picker) BreakBefore(i int) {
-	p.gap, p.resume = i, i
-}
-
-func (p *Picker) take(i int, limit Cost) bool {
+// take puts a row and its ancestors on the page, unless that would pass the limit.
+func (p *picker) take(i int, limit Cost) bool {
 	if p.state[i] != waiting {
 		return true
 	}
 	mark, cost := len(p.picked), Cost(0)
-	for at := i; at >= 0 && (p.state[at] == waiting || p.state[at] == shown); at = p.Rows[at].Parent - 1 {
+	for at := i; at >= 0 && (p.state[at] == waiting || p.state[at] == shown); at = p.rows[at].Parent - 1 {
 		p.picked = append(p.picked, at)
 		if limit != unlimited {
 			cost += p.cost(at)
@@ -190,28 +171,28 @@ func (p *Picker) take(i int, limit Cost) bool {
 	return true
 }
 
-func (p *Picker) cost(i int) Cost {
-	row := &p.Rows[i]
+func (p *picker) cost(i int) Cost {
+	row := &p.rows[i]
 	if row.minBytes() > maxBytesPerToken*int(max(p.capacity/token, 1<<16)) {
 		return unlimited / 2
 	}
 	p.buf = append(row.append(p.buf[:0], p.state[i] == shown), '\n')
 	cost := estimate(p.buf)
-	if row.Fenced && (i == 0 || !p.Rows[i-1].Fenced || p.state[i-1] != onPage) {
+	if row.Fenced && (i == 0 || !p.rows[i-1].Fenced || p.state[i-1] != onPage) {
 		cost += fenceCost
 	}
 	return cost
 }
 
 // pickNext fills a new page with the waiting rows in their order, and reports whether there were any.
-func (p *Picker) pickNext() bool {
+func (p *picker) pickNext() bool {
 	for _, i := range p.picked {
 		p.state[i] = shown
 	}
-	p.picked, p.used, p.gap = p.picked[:0], 0, 0
-	for ; p.passed < len(p.Rows); p.passed++ {
-		i := (p.resume + p.passed) % len(p.Rows)
-		if p.Rows[i].Scaffold || p.take(i, cmp.Or(p.capacity, unlimited)) {
+	p.picked, p.used = p.picked[:0], 0
+	for ; p.passed < len(p.rows); p.passed++ {
+		i := p.passed
+		if p.rows[i].Scaffold || p.rows[i].Kind == Note || p.take(i, cmp.Or(p.capacity, unlimited)) {
 			continue
 		}
 		if len(p.picked) > 0 {
@@ -224,20 +205,18 @@ func (p *Picker) pickNext() bool {
 	return len(p.picked) > 0
 }
 
-func (p *Picker) rest() (rest Rest) {
+func (p *picker) rest() (rest Rest) {
 	begun := false
-	for i := range p.Rows {
-		row := &p.Rows[i]
+	for i := range p.rows {
+		row := &p.rows[i]
 		if begun = begun && row.continues || p.state[i] != waiting; begun && p.state[i] == waiting {
 			rest.CutChars += utf8.RuneCountInString(row.Text)
 		}
-		if p.state[i] != waiting || row.Scaffold || row.continues && p.state[i-1] == waiting {
+		if p.state[i] != waiting || row.Scaffold || row.Kind == Note || row.continues && p.state[i-1] == waiting {
 			continue
 		}
 		rest.Lines++
-		if row.Rank == Deferred {
-			rest.Deferred++
-		}
+		rest.Of[row.Kind]++
 		if !row.continues {
 			rest.ConsoleErrors += row.ConsoleErrors
 		}
@@ -245,13 +224,23 @@ func (p *Picker) rest() (rest Rest) {
 	return rest
 }
 
-func (p *Picker) write() string {
+func (p *picker) shown() (rows []*Row) {
+	for _, i := range p.picked {
+		isCut := i+1 < len(p.rows) && p.rows[i+1].continues
+		if row := &p.rows[i]; row.Parts != 0 && !row.Scaffold && p.state[i] == onPage && !isCut {
+			rows = append(rows, row)
+		}
+	}
+	return rows
+}
+
+func (p *picker) write() string {
 	slices.Sort(p.picked)
 	var out []byte
 	for rows := p.picked; len(rows) > 0; {
 		n := 1
-		fenced := p.Rows[rows[0]].Fenced
-		for n < len(rows) && p.Rows[rows[n]].Fenced == fenced {
+		fenced := p.rows[rows[0]].Fenced
+		for n < len(rows) && p.rows[rows[n]].Fenced == fenced {
 			n++
 		}
 		if fenced {
@@ -264,20 +253,18 @@ func (p *Picker) write() string {
 	return strings.TrimSuffix(string(out), "\n")
 }
 
-func (p *Picker) appendRows(out []byte, rows []int) []byte {
+func (p *picker) appendRows(out []byte, rows []int) []byte {
 	for n, i := range rows {
-		row := &p.Rows[i]
+		row := &p.rows[i]
 		if row.continues && (n == 0 || rows[n-1] != i-1) {
 			out = append(out, snapshot.Ellipsis...)
 		}
 		out = row.append(out, p.state[i] == repeated)
-		cut := i+1 < len(p.Rows) && p.Rows[i+1].continues
+		cut := i+1 < len(p.rows) && p.rows[i+1].continues
 		switch {
 		case cut && n+1 < len(rows) && rows[n+1] == i+1:
 		case cut:
 			out = append(out, snapshot.Ellipsis+"\n"...)
-		case i < p.gap && n+1 < len(rows) && rows[n+1] >= p.gap && !row.Fenced:
-			out = append(out, "\n"+snapshot.Ellipsis+"\n"...)
 		default:
 			out = append(out, '\n')
 		}

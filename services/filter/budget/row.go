@@ -7,19 +7,41 @@ import (
 
 	"github.com/pagesift/pagesift/internal/snapshot"
 	pb "github.com/pagesift/pagesift/proto/pagesift/v1"
+	"github.com/pagesift/pagesift/services/filter/sent"
 )
 
 // Rank is a row's claim to the first page.
-type Rank uint8
+type Rank int8
 
 // The ranks, from the weakest claim to the strongest, and one apart.
 const (
-	Bulk Rank = iota
+	Background Rank = iota - 1
+	Bulk
 	Small
 	Urgent
 	Always
 	// Deferred rows are left to later pages even if the first has room.
 	Deferred
+)
+
+// Kind is what a row counts as when it is left out.
+type Kind uint8
+
+// The kinds of rows.
+const (
+	Line Kind = iota
+	// Control is a line that shows a control other than a link.
+	Control
+	Console
+	// Log is a console line of a page's load, and Image a failed image of another site.
+	Log
+	Image
+	// Counted rows are counted by a line of the first page.
+	Counted
+	// Note rows speak of the page that they are on, and make no sense on another.
+	Note
+
+	kinds
 )
 
 // Row is one line of a reply.
@@ -28,6 +50,9 @@ type Row struct {
 	Text string
 	// Element is the element that the row shows, if any.
 	Element *pb.Element
+	// Parts is how much of Element's line the row gives. With Was, it gives only how the line differs from that.
+	Parts sent.Parts
+	Was   *pb.Element
 	// Parent is the row that must be on any page that has this one, as returned by Layout.Add, or 0.
 	Parent int
 	// Depth indents the row.
@@ -35,6 +60,7 @@ type Row struct {
 	// ConsoleErrors is how many the row stands for.
 	ConsoleErrors int
 	Rank          Rank
+	Kind          Kind
 	// Lazy leaves writing Element's line until the row is wanted, which most rows of a large page never are.
 	Lazy bool
 	// Scaffold rows are shown only as ancestors.
@@ -45,24 +71,31 @@ type Row struct {
 	continues bool // a later piece of a long line
 }
 
-// Continues reports whether the row is a later piece of a line too long for one page.
-func (r *Row) Continues() bool { return r.continues }
+// Defer leaves the row to later pages.
+func (r *Row) Defer(kind Kind) {
+	r.Scaffold = r.Scaffold || r.Kind == Note
+	r.Rank, r.Kind = Deferred, kind
+}
 
 // append writes the row. In brief, as an ancestor that an earlier page has shown, it has only its label and ref.
 func (r *Row) append(dst []byte, brief bool) []byte {
 	dst = append(append(dst, snapshot.Indent(r.Depth)...), r.Text...)
-	switch {
-	case !r.Lazy:
+	if !r.Lazy {
 		return dst
-	case brief:
-		return snapshot.AppendRef(append(dst, snapshot.Label(r.Element)...), r.Element.GetRef())
 	}
-	return snapshot.AppendLine(dst, r.Element)
+	ref := r.Element.GetRef()
+	if r.Parts&sent.Ref == 0 {
+		ref = ""
+	}
+	if brief || r.Scaffold {
+		return snapshot.AppendRef(append(dst, snapshot.Label(r.Element)...), ref)
+	}
+	return snapshot.AppendContent(snapshot.AppendRef(snapshot.AppendHead(dst, r.Element), ref), snapshot.Content(r.Element))
 }
 
 // minBytes is at most the length of the row.
 func (r *Row) minBytes() int {
-	if r.Lazy {
+	if r.Lazy && !r.Scaffold {
 		return len(snapshot.Content(r.Element))
 	}
 	return len(r.Text)
@@ -111,7 +144,7 @@ func splitLong(rows []Row, capacity Cost) []Row {
 			row.Text, rest = string(rest[:n]), rest[n:]
 			split = append(split, row)
 			if row.Rank != Deferred {
-				row.Rank = Bulk
+				row.Rank = min(row.Rank, Bulk)
 			}
 		}
 	}

@@ -16,7 +16,7 @@ const (
 )
 
 // Tokens estimates how many tokens of the o200k vocabulary a text takes. It errs on the high side.
-func Tokens(text string) int {
+func Tokens[Text string | []byte](text Text) int {
 	return int((estimate([]byte(text)) + token - 1) / token)
 }
 

@@ -97,6 +97,9 @@ func (enc *Encoder) change(c *pb.Change) {
 	if c.GetBefore() != nil {
 		enc.element("before", c.GetBefore())
 	}
+	if counterpart := c.GetCounterpart(); counterpart != nil && counterpart.GetDiffering() == nil {
+		enc.literal("carried", "true")
+	}
 	enc.text("change_type", TypeName(c.GetType()))
 	enc.openArray("changed")
 	renamed := c.GetBefore().GetName() != c.GetElement().GetName()

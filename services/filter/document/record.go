@@ -4,6 +4,8 @@ package document
 import (
 	"strings"
 
+	"google.golang.org/protobuf/proto"
+
 	pb "github.com/pagesift/pagesift/proto/pagesift/v1"
 )
 
@@ -72,6 +74,7 @@ func TypeName(t pb.ChangeType) string {
 }
 
 // Records lists a diff's records: its URL and title if they changed, its changes in page order, then its events.
+// An element that only came under other text has not moved.
 func Records(frame *pb.ChangeFrame) []Record {
 	records := make([]Record, 0, 2+len(frame.GetChanges())+len(frame.GetEvents()))
 	if before, after := frame.GetHeader().GetBefore(), frame.GetHeader().GetAfter(); before != nil {
@@ -83,7 +86,14 @@ func Records(frame *pb.ChangeFrame) []Record {
 		}
 	}
 	for _, change := range frame.GetChanges() {
-		records = append(records, Record{Change: change})
+		switch {
+		case !change.GetRewrapped():
+			records = append(records, Record{Change: change})
+		case change.GetBefore() != nil:
+			change = proto.CloneOf(change)
+			change.Type, change.After = pb.ChangeType_CHANGE_TYPE_MODIFIED, ""
+			records = append(records, Record{Change: change})
+		}
 	}
 	for _, event := range frame.GetEvents() {
 		if element := event.GetTransient(); element != nil {

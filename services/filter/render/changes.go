@@ -1,21 +1,23 @@
 package render
 
 import (
-	"fmt"
+	"cmp"
 	"slices"
 	"strings"
 
 	"github.com/pagesift/pagesift/internal/snapshot"
 	pb "github.com/pagesift/pagesift/proto/pagesift/v1"
 	"github.com/pagesift/pagesift/services/filter/budget"
+	"github.com/pagesift/pagesift/services/filter/sent"
 	"github.com/pagesift/pagesift/services/filter/sift"
 )
 
 const (
-	added    = pb.ChangeType_CHANGE_TYPE_ADDED
-	removed  = pb.ChangeType_CHANGE_TYPE_REMOVED
-	modified = pb.ChangeType_CHANGE_TYPE_MODIFIED
-	moved    = pb.ChangeType_CHANGE_TYPE_MOVED
+	added     = pb.ChangeType_CHANGE_TYPE_ADDED
+	removed   = pb.ChangeType_CHANGE_TYPE_REMOVED
+	modified  = pb.ChangeType_CHANGE_TYPE_MODIFIED
+	moved     = pb.ChangeType_CHANGE_TYPE_MOVED
+	transient = pb.ChangeType_CHANGE_TYPE_TRANSIENT
 
 	// bulkLines is how many lines of like changes make them the bulk of a reply.
 	bulkLines = 20
@@ -39,12 +41,16 @@ type diffWriter struct {
 	asked bool
 	// group is the row that names the place of the entries being written, or 0.
 	group int
+	// beyond is what long series leave to later pages.
+	beyond map[*pb.Change]int
+	// explained counts the hits for which it was asked why they matched.
+	explained int
 }
 
 // elements writes the hits that are changes to the page's elements.
 func (w *writer) elements(hits []sift.Hit) {
 	isOther := func(hit sift.Hit) bool {
-		return hit.Change == nil || hit.Change.GetType() == pb.ChangeType_CHANGE_TYPE_TRANSIENT
+		return hit.Change == nil || hit.Change.GetType() == transient
 	}
 	for len(hits) > 0 && isOther(hits[0]) {
 		hits = hits[1:]
@@ -55,13 +61,9 @@ func (w *writer) elements(hits []sift.Hit) {
 	w.layout.Rows = slices.Grow(w.layout.Rows, len(hits)+2)
 	d := diffWriter{writer: w, places: places{frame: w.Frame}, asked: w.Plan.Narrows()}
 	entries := d.entriesOf(hits)
-	if w.header.GetWhole() && !d.asked {
-		w.layout.Overview = overview(w.Plan.Tokens)
-	} else {
-		d.rank(entries)
-		if before := w.header.GetBefore(); before != nil && before.GetUrl() != w.header.GetAfter().GetUrl() && !d.asked {
-			w.layout.Overview = overview(w.Plan.Tokens) // An app went to another of its pages.
-		}
+	d.rank(entries)
+	if len(hits) >= longSeriesItems && w.samples() {
+		d.beyond = beyondSample(entries)
 	}
 	for len(entries) > 0 {
 		n := 1
@@ -193,12 +195,14 @@ func (d *diffWriter) writeEntry(e *entry, previous *pb.Change) {
 			len(path) > 0 && d.layout.Rows[row.Parent-1].Rank == budget.Urgent && isUrgent(d.layout.Rows[row.Parent-1].Element) {
 			row.Rank = budget.Urgent
 		}
+		d.sample(&row, hit.Change)
 		var where, summary string
 		if n == 0 {
 			where = d.where(e, previous)
 		} else if hit.Change.GetType() == moved {
 			where = " moved here"
 		}
+		where = d.why(hit) + where
 		childless := n+1 == len(e.hits) || e.depths[n+1] <= e.depths[n]
 		if childless && (d.asked || hit.Change.GetType() != added) {
 			summary = d.summaryOf(hit.Change)
@@ -207,16 +211,73 @@ func (d *diffWriter) writeEntry(e *entry, previous *pb.Change) {
 		if hit.Context || d.group != 0 {
 			row.Text = d.indent() + markOf(hit) + row.Text
 		}
-		if row.Lazy = hit.Change.GetType() == added && where == "" && summary == ""; !row.Lazy {
-			row.Text = string(d.appendChange([]byte(row.Text), hit.Change, where, summary))
-		}
+		d.fill(&row, hit.Change, where, summary)
 		path = append(path, d.layout.Add(row))
 	}
 }
 
+// sample leaves a row to later pages if it is, or is in, one that a long series has too many of.
+func (d *diffWriter) sample(row *budget.Row, change *pb.Change) {
+	more, isBeyond := d.beyond[change]
+	if more > 0 {
+		note := budget.Row{Text: d.indent() + moreOf(more, row.Element.GetRole()), Parent: row.Parent, Depth: row.Depth, Rank: row.Rank, Kind: budget.Note}
+		if row.Depth == 0 || d.layout.Rows[row.Parent-1].Rank != budget.Deferred {
+			d.layout.Add(note)
+		}
+	}
+	if row.Rank != budget.Urgent && (isBeyond || row.Depth > 0 && d.layout.Rows[row.Parent-1].Rank == budget.Deferred) {
+		row.Defer(budget.Line)
+	}
+}
+
+// fill completes a row that has its sign, and notes how much of the element's line it gives.
+func (d *diffWriter) fill(row *budget.Row, change *pb.Change, where, summary string) {
+	switch kind := change.GetType(); {
+	case kind == added || kind != removed && d.asked:
+		row.Parts = sent.All
+	case kind != removed:
+		row.Parts, row.Was = sent.Start, cmp.Or(change.GetBefore(), change.GetElement())
+	}
+	if change.GetType() == added && d.contentOf(change.GetElement()) != snapshot.Content(change.GetElement()) {
+		row.Parts &^= sent.Rest
+	} else if row.Lazy = change.GetType() == added && where == "" && summary == ""; row.Lazy {
+		return
+	}
+	row.Text = string(d.appendChange([]byte(row.Text), change, where, summary))
+}
+
+// contentOf returns an element's text, with a long list of options cut to a sample or to those that match.
+func (d *diffWriter) contentOf(e *pb.Element) string {
+	switch {
+	case !isOptions(e) || d.Plan.MaxSnapshotTokens != nil || d.Live:
+		return snapshot.Content(e)
+	case d.Plan.HasPattern():
+		return matchingParts(e, d.Plan.Matches)
+	}
+	return sampleOptions(e.GetText())
+}
+
+// why gives the attributes by which alone a hit matched, since its line does not print them.
+func (d *diffWriter) why(hit sift.Hit) string {
+	const mostExplained = 500 // far more than a page holds
+	if d.explained++; hit.Context || d.explained > mostExplained || hit.Change.GetType() == modified && sift.IsSlight(hit.Change) {
+		return ""
+	}
+	var parts []string
+	for _, attribute := range d.Plan.MatchingAttributes(hit.Change.GetElement()) {
+		parts = append(parts, safe(attribute.GetName())+"="+snapshot.Quote(snapshot.Cut(attribute.GetValue(), oldChars)))
+	}
+	if parts == nil {
+		return ""
+	}
+	return " (" + strings.Join(parts, ", ") + ")"
+}
+
 func (d *diffWriter) sign(kind pb.ChangeType, root bool) string {
 	switch {
-	case d.header.GetWhole() || kind == removed:
+	case d.view:
+		return ""
+	case kind == removed:
 		return "- "
 	case kind == moved:
 		return "> "
@@ -234,14 +295,14 @@ func (d *diffWriter) where(e *entry, previous *pb.Change) string {
 	var where string
 	switch {
 	case change.GetType() == moved:
-		where = " moved" + position(change)
+		where = " moved" + d.position(change)
 		if change.GetAfter() == "" && change.GetParent() != e.place.ref {
 			return where + " in " + safe(change.GetParent())
 		}
 	case change.GetType() != added || d.asked || d.header.GetWhole() || placesItself(change.GetElement().GetRole()):
 	case previous != nil && previous.GetParent() == change.GetParent() && follows(change, previous):
 	case change.GetAfter() != "" || change.GetParent() == e.place.ref:
-		where = position(change)
+		where = d.position(change)
 	}
 	if d.group == 0 && e.place.label != "" {
 		where += " in " + e.place.label
@@ -254,63 +315,39 @@ func follows(change, previous *pb.Change) bool {
 	return previous.GetType() == removed || previous.GetElement().GetRef() == change.GetAfter()
 }
 
-func position(change *pb.Change) string {
-	if change.GetAfter() == "" {
+// position names the sibling before a change by its ref, or by its words if the reader was never given that.
+func (d *diffWriter) position(change *pb.Change) string {
+	const chars = 24
+	after := change.GetAfter()
+	if after == "" {
 		return " first"
 	}
-	return " after " + safe(change.GetAfter())
+	if n := d.node(after); n != nil && n.isNeighbour && len(d.Sent) > 0 && d.lacksRef(n.element) {
+		return " after " + label(n.element.GetRole(), cmp.Or(wordsOf(n.element), n.summary), chars)
+	}
+	return " after " + safe(after)
 }
 
-// labelsPerLine is how many removed elements share a line. More than that, side by side, are given as a range.
-const labelsPerLine = 4
+// lacksRef reports whether the reader was given an element without its ref.
+func (d *diffWriter) lacksRef(e *pb.Element) bool {
+	parts := d.Sent.Under(e.GetRef())
+	return parts&sent.Ref == 0 && (parts != 0 || isWrapper(e))
+}
 
 func (d *diffWriter) writeRemovals(entries []entry) {
-	chars := placeChars
-	if len(entries) == 1 {
-		chars = 2 * placeChars
-	}
-	var labels []string
-	var role string // of the last label on the line, which the next one need not repeat
-	name := func(e *entry) string {
-		element := e.change().GetElement()
-		words := wordsOf(element)
-		if words == "" {
-			words = d.summaryOf(e.change())
-		}
-		if element.GetRole() == role && words != "" {
-			return snapshot.Quote(cutAtWord(words, chars))
-		}
-		role = element.GetRole()
-		return label(role, words, chars)
+	gone := make([]*pb.Change, len(entries))
+	for i := range entries {
+		gone[i] = entries[i].change()
 	}
 	var where string
 	if d.group == 0 && entries[0].place.label != "" {
 		where = " in " + entries[0].place.label
 	}
-	rank := entries[0].rank
-	flush := func(rank budget.Rank) {
-		if len(labels) > 0 {
-			d.layout.Add(budget.Row{Text: d.indent() + "- " + strings.Join(labels, ", ") + where, Parent: d.group, Rank: rank})
+	for line, isRange := range removals(gone, d.summaryOf) {
+		row := budget.Row{Text: d.indent() + line + where, Parent: d.group, Rank: entries[0].rank}
+		if isRange {
+			row.Rank = budget.Small
 		}
-		labels, role = labels[:0], ""
+		d.layout.Add(row)
 	}
-	for len(entries) > 0 {
-		n := 1
-		for n < len(entries) && entries[n].change().GetAfter() == entries[n-1].change().GetElement().GetRef() {
-			n++
-		}
-		if n > labelsPerLine {
-			flush(rank)
-			labels = append(labels, fmt.Sprintf("%d elements, from %s to %s", n, name(&entries[0]), name(&entries[n-1])))
-			flush(budget.Small)
-		} else {
-			for i := range n {
-				if labels = append(labels, name(&entries[i])); len(labels) == labelsPerLine {
-					flush(rank)
-				}
-			}
-		}
-		entries = entries[n:]
-	}
-	flush(rank)
 }

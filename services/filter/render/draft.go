@@ -3,33 +3,40 @@ package render
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/pagesift/pagesift/internal/snapshot"
+	"github.com/pagesift/pagesift/internal/words"
+	pb "github.com/pagesift/pagesift/proto/pagesift/v1"
 	"github.com/pagesift/pagesift/services/filter/budget"
 )
 
 // Draft is a reply that has not yet been fitted to its budget.
 type Draft struct {
-	// Tool is the MCP tool that gives further pages, or empty where the same request does.
-	Tool string
+	// tool is the tool that gives further pages, or empty where the same request does.
+	tool  string
+	voice words.Voice
 
 	layout budget.Layout
 	// optional rows are dropped unless the whole reply fits on its first page.
 	optional []int
+	// changes are those that the reply brings the reader up to, whether it shows them or not.
+	changes []*pb.Change
+	newPage bool
 }
 
 // closingTokens is the most that the line about further pages takes.
 const closingTokens = 50
 
 // Page writes one page of the reply, from 1, and reports whether that is the whole reply.
-func (d *Draft) Page(number, tokens int) (text string, whole bool, err error) {
+func (d *Draft) Page(number, tokens int) (page budget.Page, whole bool, err error) {
 	number = max(number, 1)
-	var page budget.Page
 	if len(d.optional) > 0 {
 		if number == 1 {
-			if page, _ = d.layout.Page(1, tokens, closingTokens); page.Rest.Lines == page.Rest.Deferred {
-				return page.Text + d.deferredForGood(page.Rest), true, nil
+			if page, _ = d.layout.Page(1, tokens, closingTokens); page.Rest.Lines == page.Rest.Of[budget.Console] {
+				page.Text += d.deferredForGood(page.Rest)
+				return page, true, nil
 			}
 		}
 		for _, row := range d.optional {
@@ -38,43 +45,58 @@ func (d *Draft) Page(number, tokens int) (text string, whole bool, err error) {
 	}
 	page, pages := d.layout.Page(number, tokens, closingTokens)
 	if pages > 0 {
-		return "", false, fmt.Errorf("page is %d, but the reply has only %s", number, count(pages, "page"))
+		return page, false, fmt.Errorf("page is %d, but the reply has only %s", number, count(pages, "page"))
 	}
-	if page.Rest.Lines > 0 {
-		return page.Text + "\n" + d.closing(page, number), false, nil
+	if closing := d.closing(page.Rest, number); closing != "" {
+		page.Text += "\n" + closing
 	}
-	return page.Text, number == 1 && len(d.optional) == 0, nil
+	return page, number == 1 && page.Rest.Lines == 0 && len(d.optional) == 0, nil
 }
 
 func (d *Draft) deferredForGood(rest budget.Rest) string {
-	if rest.Deferred == 0 {
+	if rest.Lines == 0 {
 		return ""
 	}
-	return fmt.Sprintf("\nLeft out: %s, which browser_console_messages lists.", count(rest.Deferred, "console line"))
+	return fmt.Sprintf("\nLeft out: %s, which %s lists.", count(rest.Lines, "console line"), d.voice.Tool("console_messages"))
 }
 
-func (d *Draft) closing(page budget.Page, number int) string {
-	left := count(page.Rest.Lines, "line")
-	if page.Rest.Lines == page.Rest.Deferred {
-		left = count(page.Rest.Lines, "console line")
+// closing counts what later pages hold. It names the next one unless the reader is unlikely to want it.
+func (d *Draft) closing(rest budget.Rest, number int) string {
+	lines := rest.Lines
+	var parts []string
+	if number == 1 {
+		lines -= rest.Of[budget.Log] + rest.Of[budget.Image] + rest.Of[budget.Counted]
+		if n := rest.Of[budget.Log]; n > 0 {
+			parts = append(parts, count(n, "log line"))
+		}
+		if n := rest.Of[budget.Image]; n > 0 {
+			parts = append(parts, count(n, "failed outside image"))
+		}
 	}
-	if chars := page.Rest.CutChars; chars > 0 && !page.Overview {
-		left += " (" + count(chars, "character") + " after the " + snapshot.Ellipsis + ")"
+	if lines == 0 {
+		if parts == nil {
+			return ""
+		}
+		return "Left out: " + strings.Join(parts, ", ") + "."
 	}
-	if errors := page.Rest.ConsoleErrors; errors > 0 {
-		left += ", with " + count(errors, "console error")
+	left := count(lines, "line")
+	if lines == rest.Of[budget.Console] {
+		left = count(lines, "console line")
 	}
-	next := fmt.Sprintf("repeat this call with page=%d", number+1)
-	if d.Tool != "" {
-		next = fmt.Sprintf("%s with page=%d", d.Tool, number+1)
+	if rest.CutChars > 0 {
+		left += " (" + count(rest.CutChars, "character") + " after the " + snapshot.Ellipsis + ")"
 	}
-	if !page.Overview {
-		return fmt.Sprintf("Left out: %s. Next: %s.", left, next)
+	if rest.Of[budget.Control] > 0 {
+		left += " with " + count(rest.Of[budget.Control], "control")
 	}
-	if d.Tool != "" {
-		next += ". For one part: browser_snapshot with target, or browser_read with a heading as pattern"
+	if rest.ConsoleErrors > 0 {
+		left += ", with " + count(rest.ConsoleErrors, "console error")
 	}
-	return fmt.Sprintf("Overview only. Left out: %s. Next: %s.", left, next)
+	next := "repeat this call with " + d.voice.Argument("page", number+1)
+	if d.tool != "" {
+		next = d.voice.With(d.tool, "page", number+1)
+	}
+	return fmt.Sprintf("Left out: %s. Next: %s.", strings.Join(slices.Insert(parts, 0, left), ", "), next)
 }
 
 // Say adds a line that is always shown. It must start with our own words, which may name a ref.

@@ -2,9 +2,9 @@ package render
 
 import (
 	"fmt"
-	"net/url"
 	"strings"
 
+	"github.com/pagesift/pagesift/internal/origin"
 	"github.com/pagesift/pagesift/internal/snapshot"
 	pb "github.com/pagesift/pagesift/proto/pagesift/v1"
 	"github.com/pagesift/pagesift/services/filter/budget"
@@ -13,6 +13,9 @@ import (
 
 // maxConsoleLines is how many console lines other than errors a reply has, unless a filter asks for them.
 const maxConsoleLines = 20
+
+// maxLoadWarnings is how many warnings of a page's load are listed.
+const maxLoadWarnings = 3
 
 const contextMark = "(context) "
 
@@ -28,6 +31,9 @@ func (w *writer) events(hits []sift.Hit) {
 	var rows []budget.Row
 	var repeats []int
 	var warnings, others []int
+	// A reader who opens a page has not asked what it logs as it loads, or whether its avatars came.
+	counts := !w.Plan.Narrows() && !w.list && !w.view && !w.Live
+	isLoad := counts && w.header.GetWhole() && !w.Plan.WholePage() && w.header.GetBefore().GetDocument() != w.header.GetAfter().GetDocument()
 	var seen map[string]int
 	for _, hit := range hits {
 		row, isEvent := w.event(hit)
@@ -43,9 +49,15 @@ func (w *writer) events(hits []sift.Hit) {
 			seen = map[string]int{}
 		}
 		seen[row.Text] = len(rows)
-		if hit.Console.GetLevel() == "warning" {
+		switch isWarning := hit.Console.GetLevel() == "warning"; {
+		case counts && hit.Network.GetResourceType() == "image" && origin.Of(hit.Network.GetUrl()) != origin.Of(w.header.GetAfter().GetUrl()):
+			row.Defer(budget.Image)
+		case hit.Console == nil || hit.IsConsoleError():
+		case isLoad && (!isWarning || len(warnings) == maxLoadWarnings):
+			row.Defer(budget.Log)
+		case isWarning:
 			warnings = append(warnings, len(rows))
-		} else if hit.Console != nil && !hit.IsConsoleError() {
+		default:
 			others = append(others, len(rows))
 		}
 		rows, repeats = append(rows, row), append(repeats, 1)
@@ -57,6 +69,9 @@ func (w *writer) events(hits []sift.Hit) {
 		}
 		for _, at := range lesser[maxConsoleLines:] {
 			rows[at].Rank = rank
+			if rank == budget.Deferred {
+				rows[at].Kind = budget.Console
+			}
 		}
 	}
 	for at, row := range rows {
@@ -71,7 +86,7 @@ func (w *writer) event(hit sift.Hit) (row budget.Row, isEvent bool) {
 	row.Rank = budget.Urgent
 	switch {
 	case hit.Console != nil:
-		row.Text = consoleLine(hit.Console, w.shorten)
+		row.Text = w.consoleLine(hit.Console)
 		if hit.IsConsoleError() {
 			row.ConsoleErrors = 1
 		} else {
@@ -82,7 +97,7 @@ func (w *writer) event(hit sift.Hit) (row budget.Row, isEvent bool) {
 		if !hit.Network.GetFailed() {
 			row.Rank = budget.Bulk
 		}
-	case hit.Change.GetType() == pb.ChangeType_CHANGE_TYPE_TRANSIENT:
+	case hit.Change.GetType() == transient:
 		e := hit.Change.GetElement()
 		line := append(snapshot.AppendHead([]byte("! "), e), " came and went"...)
 		row.Text = string(snapshot.AppendContent(line, snapshot.Content(e)))
@@ -93,15 +108,16 @@ func (w *writer) event(hit sift.Hit) (row budget.Row, isEvent bool) {
 	return row, true
 }
 
-// consoleLine gives an error the top frame of its stack. The rest is there for jq.
-func consoleLine(m *pb.ConsoleMessage, shorten func(string) string) string {
-	line := "console." + safe(m.GetLevel()) + ": " + snapshot.Message(m.GetMessage())
-	if m.GetLevel() != "error" {
-		return line
+// consoleLine gives an error the top frame of its stack, and any message the frame by which alone it matched.
+// The rest is there for jq.
+func (w *writer) consoleLine(m *pb.ConsoleMessage) string {
+	line, stack := "console."+safe(m.GetLevel())+": "+snapshot.Message(m.GetMessage()), w.Plan.MatchingFrame(m)
+	if stack == "" && m.GetLevel() == "error" {
+		stack = m.GetStack()
 	}
-	for frame := range strings.Lines(m.GetStack()) {
+	for frame := range strings.Lines(stack) {
 		if frame = strings.TrimSpace(frame); frame != "" && !strings.Contains(m.GetMessage(), frame) {
-			return line + " (" + safe(snapshot.Cut(shorten(frame), 160)) + ")"
+			return line + " (" + safe(snapshot.Cut(w.shorten(frame), 160)) + ")"
 		}
 	}
 	return line
@@ -128,11 +144,11 @@ func (w *writer) requestLine(r *pb.NetworkRequest) string {
 
 // shorten drops the page's own origin from a URL or stack frame. A list may span pages, so it keeps URLs whole.
 func (w *writer) shorten(text string) string {
-	page, err := url.Parse(w.header.GetAfter().GetUrl())
-	if err != nil || page.Host == "" || w.list {
+	site := origin.Of(w.header.GetAfter().GetUrl())
+	if site == "" || strings.HasSuffix(site, "/") || w.list {
 		return text
 	}
-	before, after, found := strings.Cut(text, page.Scheme+"://"+page.Host+"/")
+	before, after, found := strings.Cut(text, site+"/")
 	if !found || strings.Contains(before, "://") || strings.HasPrefix(after, "/") {
 		return text
 	}

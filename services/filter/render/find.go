@@ -10,6 +10,7 @@ import (
 	pb "github.com/pagesift/pagesift/proto/pagesift/v1"
 	"github.com/pagesift/pagesift/services/filter/budget"
 	"github.com/pagesift/pagesift/services/filter/pattern"
+	"github.com/pagesift/pagesift/services/filter/sent"
 	"github.com/pagesift/pagesift/services/filter/sift"
 )
 
@@ -58,8 +59,8 @@ func found(p *sift.Pattern, e *pb.Element) bool {
 const controlsPerMatch = 10
 
 // Find writes the matching elements of a whole page, under their ancestors and above the controls inside them.
-func (f *Finder) Find(frame *pb.ChangeFrame, tool string) *Draft {
-	w := newWriter(Source{Frame: frame}, tool)
+func (f *Finder) Find(source Source) *Draft {
+	w, frame := newWriter(source), source.Frame
 	w.outcome()
 	type ancestor struct {
 		element  *pb.Element
@@ -76,9 +77,9 @@ func (f *Finder) Find(frame *pb.ChangeFrame, tool string) *Draft {
 		}
 		for depth := first; depth < len(path); depth++ {
 			e := path[depth].element
-			row := budget.Row{Text: "- ", Element: e, Depth: depth, Lazy: true}
-			if depth < len(path)-1 {
-				row.Text, row.Lazy, row.Scaffold = string(snapshot.AppendRef([]byte("- "+snapshot.Label(e)), e.GetRef())), false, true
+			row := budget.Row{Text: "- ", Element: e, Depth: depth, Lazy: true, Parts: sent.All, Scaffold: depth < len(path)-1}
+			if !row.Scaffold {
+				shorten(&row, matchingParts(e, f.pattern.Match))
 			}
 			if depth > 0 {
 				row.Parent = path[depth-1].row
@@ -111,19 +112,19 @@ func (f *Finder) Find(frame *pb.ChangeFrame, tool string) *Draft {
 			write()
 		}
 	}
-	w.Say(f.tally(matches, frame))
+	w.Say(f.tally(matches, source))
 	return w.Draft
 }
 
-func (f *Finder) tally(matches int, frame *pb.ChangeFrame) string {
+func (f *Finder) tally(matches int, source Source) string {
 	switch {
 	case f.limit > 0 && matches > f.limit:
-		return fmt.Sprintf("Showing %d of %d matches. A higher maxResults shows more.", f.limit, matches)
+		return fmt.Sprintf("Showing %d of %d matches. A higher %s shows more.", f.limit, matches, source.Voice.Argument("maxResults", nil))
 	case matches > 0:
 		return fmt.Sprintf("Matches: %d.", matches)
 	}
 	if folded := f.pattern.IgnoringCase(); folded != nil {
-		for _, change := range frame.GetChanges() {
+		for _, change := range source.Frame.GetChanges() {
 			if found(folded, change.GetElement()) {
 				return "No match. Ignoring case would have matched (/pattern/i)."
 			}

@@ -33,7 +33,18 @@ func (d *diffWriter) appendChange(dst []byte, change *pb.Change, where, summary 
 	default:
 	}
 	rewritten := before != nil && snapshot.Content(before) != content
-	if change.GetType() != added && !rewritten && !d.asked {
+	var gone string
+	switch {
+	case rewritten && isLong(before, now):
+		content, gone = changedParts(before, now)
+		if d.Plan.HasPattern() && !d.Plan.Matches(content) && d.Plan.Matches(snapshot.Content(now)) {
+			content += " " + matchingParts(now, d.Plan.Matches)
+		}
+	case rewritten:
+		content, gone = d.contentOf(now), differing(snapshot.Content(before), content)
+	case change.GetType() == added || d.asked:
+		content = d.contentOf(now)
+	default:
 		// Text that did not change serves only to tell which element this is.
 		if content = cutAtWord(content, 2*placeChars); now.GetName() != "" {
 			content = ""
@@ -54,7 +65,10 @@ func (d *diffWriter) appendChange(dst []byte, change *pb.Change, where, summary 
 	case snapshot.SameLine(before, now):
 		return appendAttributeChanges(dst, before, now)
 	}
-	return append(appendOld(append(dst, " (was"...), before, now), ')')
+	if old := appendOld(nil, before, now, gone); len(old) > 0 {
+		return append(append(append(dst, " (was"...), old...), ')')
+	}
+	return dst
 }
 
 // changedStates leaves out a validation message that differs only because it quotes the field's value.
@@ -83,7 +97,8 @@ func newStates(before, now *pb.Element) (states []*pb.Attribute) {
 }
 
 // appendOld writes the parts of the old line that differ, in the order and notation of a line.
-func appendOld(dst []byte, before, now *pb.Element) []byte {
+// Of its text that is gone, which is empty where a long text only grew.
+func appendOld(dst []byte, before, now *pb.Element, gone string) []byte {
 	start := len(dst)
 	if before.GetRole() != now.GetRole() {
 		dst = snapshot.AppendText(append(dst, ' '), before.GetRole())
@@ -93,7 +108,7 @@ func appendOld(dst []byte, before, now *pb.Element) []byte {
 	}
 	dst = appendOldStates(dst, changedStates(before, now))
 	old := snapshot.Content(before)
-	if old == snapshot.Content(now) {
+	if old == snapshot.Content(now) || gone == "" && old != "" {
 		return dst
 	}
 	if len(dst) > start {
@@ -102,7 +117,7 @@ func appendOld(dst []byte, before, now *pb.Element) []byte {
 	if old == "" {
 		return append(dst, ` ""`...)
 	}
-	return append(dst, snapshot.AppendContent(nil, differing(old, snapshot.Content(now)))[len(":"):]...)
+	return append(dst, snapshot.AppendContent(nil, gone)[len(":"):]...)
 }
 
 func appendOldStates(dst []byte, states []snapshot.Difference) []byte {
@@ -130,13 +145,7 @@ func isToggle(state string) bool {
 // differing trims old to the words that now does not share at its start or end. An ellipsis stands for the rest.
 func differing(old, now string) string {
 	const worthTrimming = 5 // bytes; an ellipsis costs about as much
-	start, end := 0, len(old)
-	for start < min(len(old), len(now)) && old[start] == now[start] {
-		start++
-	}
-	for end > start && len(now)-(len(old)-end) > start && old[end-1] == now[len(now)-(len(old)-end)-1] {
-		end--
-	}
+	start, end := commonEnds(old, now)
 	if start = wordStart(old, start); start == end || old[end-1] != ' ' {
 		if start == end && wordEnd(old, end) > end && strings.HasSuffix(now, " "+old[end:]) {
 			start = wordStart(old, max(start-1, 0)) // Words were only put in, between these two.
@@ -162,6 +171,18 @@ func differing(old, now string) string {
 		text += snapshot.Ellipsis
 	}
 	return text
+}
+
+// commonEnds returns the part of a text between the bytes that it shares with another at its start and at its end.
+func commonEnds(text, other string) (start, end int) {
+	end = len(text)
+	for start < min(len(text), len(other)) && text[start] == other[start] {
+		start++
+	}
+	for end > start && len(other)-(len(text)-end) > start && text[end-1] == other[len(other)-(len(text)-end)-1] {
+		end--
+	}
+	return start, end
 }
 
 // longestWord stops the search for a word's edge in scripts that have no spaces.

@@ -23,6 +23,8 @@ type node struct {
 	parent  string
 	summary string
 	place   *place // remembered by placeOf
+	// isNeighbour marks the unchanged sibling before a change.
+	isNeighbour bool
 }
 
 // place is the nearest ancestor that tells a reader where something is.
@@ -44,6 +46,11 @@ func (p *places) index() {
 	p.nodes = make(map[string]*node, len(p.frame.GetAncestors()))
 	for _, ancestor := range p.frame.GetAncestors() {
 		p.nodes[ancestor.GetElement().GetRef()] = &node{element: ancestor.GetElement(), parent: ancestor.GetParent(), summary: ancestor.GetSummary()}
+	}
+	for _, neighbour := range p.frame.GetNeighbours() {
+		p.nodes[neighbour.GetElement().GetRef()] = &node{
+			element: neighbour.GetElement(), parent: neighbour.GetParent(), summary: neighbour.GetSummary(), isNeighbour: true,
+		}
 	}
 	// In page order, an added or removed parent comes just before its first child.
 	changes := p.frame.GetChanges()
@@ -171,5 +178,5 @@ func isUrgent(e *pb.Element) bool {
 	case "alert", "alertdialog", "dialog", "status":
 		return true
 	}
-	return slices.ContainsFunc(e.GetStates(), func(state *pb.Attribute) bool { return state.GetName() == "invalid" })
+	return hasState(e, "invalid")
 }

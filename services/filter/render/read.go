@@ -109,10 +109,10 @@ func (r *Reader) Select(markdown string) (selected, note string) {
 }
 
 // Read writes a frame's Markdown.
-func (r *Reader) Read(frame *pb.ChangeFrame, tool string) *Draft {
-	w := newWriter(Source{Frame: frame}, tool)
+func (r *Reader) Read(source Source) *Draft {
+	w := newWriter(source)
 	w.outcome()
-	selected, note := r.Select(frame.GetResult())
+	selected, note := r.Select(source.Frame.GetResult())
 	if selected = strings.TrimRight(selected, "\n"); selected == "" && note == "" {
 		note = "The page has no text."
 	}

@@ -5,9 +5,12 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/pagesift/pagesift/internal/origin"
 	"github.com/pagesift/pagesift/internal/snapshot"
+	"github.com/pagesift/pagesift/internal/words"
 	pb "github.com/pagesift/pagesift/proto/pagesift/v1"
 	"github.com/pagesift/pagesift/services/filter/budget"
+	"github.com/pagesift/pagesift/services/filter/sent"
 	"github.com/pagesift/pagesift/services/filter/sift"
 )
 
@@ -19,6 +22,13 @@ type Source struct {
 	Selection *sift.Selection
 	// Live is set for a stream of replies, which has no further pages and no second look.
 	Live bool
+	// Earlier is the diff up to just before the action's input, if that is known.
+	Earlier *pb.ChangeFrame
+	// Sent is what the reader had before the action.
+	Sent sent.Ledger
+	// Tool is the catalog's tool that gives further pages, or empty where the same request does.
+	Tool  string
+	Voice words.Voice
 }
 
 // writer fills a draft.
@@ -26,16 +36,18 @@ type writer struct {
 	*Draft
 	Source
 	header *pb.Header
-	list   bool
+	// list is set for events that were asked for, and view for a page that was.
+	list, view bool
 }
 
-func newWriter(source Source, tool string) *writer {
-	return &writer{Draft: &Draft{Tool: tool}, Source: source, header: source.Frame.GetHeader()}
+func newWriter(source Source) *writer {
+	return &writer{Draft: &Draft{tool: source.Tool, voice: source.Voice}, Source: source, header: source.Frame.GetHeader()}
 }
 
 // Action writes the reply to an action: its result, and what changed.
-func Action(source Source, tool string) *Draft {
-	w := newWriter(source, tool)
+func Action(source Source) *Draft {
+	w := newWriter(source)
+	w.changes, w.newPage = w.Frame.GetChanges(), w.header.GetWhole()
 	if w.header.GetBaselineLost() {
 		w.Say("The earlier snapshot is no longer held, so this is the whole page.")
 	}
@@ -57,8 +69,9 @@ func Action(source Source, tool string) *Draft {
 }
 
 // Snapshot writes the whole page. Its events are shown only if all of it fits.
-func Snapshot(source Source, tool string) *Draft {
-	w := newWriter(source, tool)
+func Snapshot(source Source) *Draft {
+	w := newWriter(source)
+	w.view = true
 	w.pageLine()
 	w.outcome()
 	if w.Plan.Narrows() {
@@ -70,15 +83,15 @@ func Snapshot(source Source, tool string) *Draft {
 		for row := start; row < len(w.layout.Rows); row++ {
 			w.optional = append(w.optional, row+1)
 		}
-		w.elements(w.Selection.Hits)
+		w.wholePage()
 	}
 	w.account()
 	return w.Draft
 }
 
 // List writes console messages or requests that were asked for.
-func List(source Source, tool string) *Draft {
-	w := newWriter(source, tool)
+func List(source Source) *Draft {
+	w := newWriter(source)
 	w.list = true
 	w.outcome()
 	w.selection()
@@ -94,8 +107,8 @@ func List(source Source, tool string) *Draft {
 }
 
 // Result writes a result that is neither a list nor the page, such as a value or the tabs.
-func Result(frame *pb.ChangeFrame) *Draft {
-	w := newWriter(Source{Frame: frame}, "")
+func Result(source Source) *Draft {
+	w := newWriter(source)
 	w.outcome()
 	w.result("")
 	if len(w.layout.Rows) == 0 {
@@ -106,7 +119,7 @@ func Result(frame *pb.ChangeFrame) *Draft {
 
 // Values writes what a filter made of JSON input.
 func Values(source Source) *Draft {
-	w := newWriter(source, "")
+	w := newWriter(source)
 	w.selection()
 	w.account()
 	return w.Draft
@@ -117,8 +130,8 @@ func (w *writer) pageLine() {
 	if page.GetUrl() == "" && page.GetTitle() == "" {
 		return
 	}
-	line := "Page: " + snapshot.Message(page.GetUrl())
-	if title := page.GetTitle(); title != "" {
+	line := "Page: " + snapshot.Message(w.address())
+	if title := w.title(); title != "" {
 		line += " " + snapshot.Quote(title)
 	}
 	w.Say(line)
@@ -130,16 +143,54 @@ func (w *writer) pageLine() {
 	}
 }
 
+// followsOn reports whether the reader comes from a page of the same site, and so knows the site.
+func (w *writer) followsOn() bool {
+	site := origin.Of(w.header.GetAfter().GetUrl())
+	return !w.view && !w.Live && site != "" && site == origin.Of(w.header.GetBefore().GetUrl())
+}
+
+func (w *writer) address() string {
+	if w.followsOn() {
+		return w.shorten(w.header.GetAfter().GetUrl())
+	}
+	return w.header.GetAfter().GetUrl()
+}
+
+// title returns a new page's title, less the site's name if the title before ended in it too.
+func (w *writer) title() string {
+	title, before := w.header.GetAfter().GetTitle(), w.header.GetBefore().GetTitle()
+	switch {
+	case w.Plan.Narrows() && !w.titleIsHit():
+		return ""
+	case w.Plan.Narrows() || w.Plan.WholePage() || !w.followsOn():
+		return title
+	case title == before:
+		return ""
+	}
+	for _, separator := range []string{" - ", " – ", " — ", " | ", " · "} {
+		for at := 1; at < len(title); at++ {
+			if strings.HasPrefix(title[at:], separator) && strings.HasSuffix(before, title[at:]) {
+				return title[:at] + snapshot.Ellipsis
+			}
+		}
+	}
+	return title
+}
+
+func (w *writer) titleIsHit() bool {
+	hits := w.Selection.Hits
+	return w.Plan.Output == sift.Content && slices.ContainsFunc(hits[:min(2, len(hits))], func(hit sift.Hit) bool { return hit.Title != nil })
+}
+
 func (w *writer) navigation() {
 	before, after := w.header.GetBefore(), w.header.GetAfter()
 	if before == nil {
 		return
 	}
 	if before.GetUrl() != after.GetUrl() {
-		w.Say("URL: " + snapshot.Message(after.GetUrl()))
+		w.Say("URL: " + snapshot.Message(w.address()))
 	}
-	if slices.ContainsFunc(w.Selection.Hits[:min(2, len(w.Selection.Hits))], func(hit sift.Hit) bool { return hit.Title != nil }) &&
-		w.Plan.Output == sift.Content {
+	if w.titleIsHit() {
 		w.Say("Title: " + snapshot.Quote(after.GetTitle()))
 	}
 	if before.GetStatus() != after.GetStatus() && after.GetStatus() >= 400 {
@@ -148,11 +199,18 @@ func (w *writer) navigation() {
 }
 
 func (w *writer) notices() {
-	for _, event := range w.Frame.GetEvents() {
+	for _, notice := range noticesOf(w.Frame) {
+		w.Say(notice)
+	}
+}
+
+func noticesOf(frame *pb.ChangeFrame) (notices []string) {
+	for _, event := range frame.GetEvents() {
 		if notice := event.GetNotice(); notice != "" {
-			w.Say(notice)
+			notices = append(notices, notice)
 		}
 	}
+	return notices
 }
 
 func (w *writer) outcome() {
@@ -217,11 +275,21 @@ func (w *writer) selection() {
 		w.values()
 	case w.header.GetWhole() && !w.list:
 		w.events(s.Hits)
-		w.elements(s.Hits)
+		switch {
+		case w.Plan.Narrows():
+			w.elements(s.Hits)
+		case w.Plan.WholePage() || w.Live:
+			w.wholePage()
+		default:
+			w.firstLook()
+		}
 	default:
-		w.elements(s.Hits)
-		w.lines(s.Hits)
-		w.events(s.Hits)
+		effect, ticking, background := w.byCause(s.Hits)
+		w.elements(effect)
+		w.lines(effect)
+		w.events(effect)
+		w.tickers(ticking)
+		w.background(background)
 		if len(s.Lines) > 0 {
 			w.layout.Add(budget.Row{Text: "Line diff:"})
 			w.lines(s.Lines)
@@ -229,32 +297,28 @@ func (w *writer) selection() {
 	}
 }
 
-// account says what the filter left out, and how to see it.
+// account says what the filter left out.
 func (w *writer) account() {
 	s := w.Selection
 	var parts []string
 	switch {
 	case !w.Plan.Narrows() || w.Plan.Output == sift.Count:
 	case s.Shown < s.Matched:
-		parts = append(parts, fmt.Sprintf("Showing %d of %d matches, from %s.", s.Shown, s.Matched, count(s.Total, "record")))
+		parts = append(parts, fmt.Sprintf("Showing %d of %d matches.", s.Shown, s.Matched))
 	case s.Unmatched > 0 && w.Frame != nil:
-		parts = append(parts, fmt.Sprintf("jq reshaped %s, and the pattern left out %d of %s.",
-			count(s.Total, "record"), s.Unmatched, count(s.Matched+s.Unmatched, "output")))
+		parts = append(parts, fmt.Sprintf("Filtered out: %s of jq.", count(s.Unmatched, "output")))
 	case s.Reshaped && w.Frame != nil && s.Hidden > 0:
 		parts = append(parts, fmt.Sprintf("jq reshaped %s.", count(s.Total, "record")))
 	case s.Matched == 0 && s.Total > 0:
 		parts = append(parts, fmt.Sprintf("No match in %s.", count(s.Total, "record")))
 	case s.Hidden > 0:
-		parts = append(parts, fmt.Sprintf("The filter left out %d of %s.", s.Hidden, count(s.Total, "record")))
+		parts = append(parts, fmt.Sprintf("Filtered out: %d.", s.Hidden))
 	}
 	if s.CaseWouldMatch {
-		parts = append(parts, "Ignoring case would have matched (caseSensitive: false).")
+		parts = append(parts, "Ignoring case would have matched ("+w.Voice.Argument("caseSensitive", false)+").")
 	}
 	if s.HiddenErrors > 0 && w.Plan.Narrows() {
 		parts = append(parts, "Not shown: "+count(s.HiddenErrors, "console error")+".")
-	}
-	if s.Hidden > 0 && w.Plan.Narrows() && w.Tool == "browser_changes" {
-		parts = append(parts, "browser_changes with another filter shows the rest.")
 	}
 	if s.JqExitStatus != 0 {
 		parts = append(parts, fmt.Sprintf("jq exit status: %d.", s.JqExitStatus))

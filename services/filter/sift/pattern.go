@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 
-	"github.com/pagesift/pagesift/services/filter/document"
 	"github.com/pagesift/pagesift/services/filter/pattern"
 )
 
@@ -47,15 +46,4 @@ func (p *Pattern) IgnoringCase() *Pattern {
 	}
 	folded, _ := CompilePattern(p.call, "", p.key.source, true, p.key.options.WholeWords) // At worst too large, and then nil.
 	return folded
-}
-
-// MatchesAny reports whether the pattern matches any field of any of the records.
-func (p *Pattern) MatchesAny(records []document.Record) bool {
-	searcher := searcher{fields: fields{all: true}}
-	for i := range records {
-		if text, _ := searcher.text(&records[i]); p.Match(text) {
-			return true
-		}
-	}
-	return false
 }

@@ -68,7 +68,11 @@ func (p *Plan) Select(ctx context.Context, pool *jq.Pool, in Input) (*Selection,
 	records := in.Records
 	lineDiff := p.Mode != Semantic && !in.Whole && !in.List
 	if !p.Asks() && !in.List {
-		records = withoutSlight(records, in.Targets)
+		records = WithoutSlight(records, in.Targets)
+	}
+	// A pattern is meant for the page. Most of what it finds in the addresses of requests, it finds by accident.
+	if p.pattern != nil && p.fields.all && !in.List && !strings.Contains(p.Expression, "network_activity") {
+		records = without(records, succeeded)
 	}
 	if lineDiff && p.Mode == Simple && !p.structural() {
 		records = slices.DeleteFunc(slices.Clone(records), func(r document.Record) bool { return isInLineDiff(&r) })
@@ -117,19 +121,26 @@ func (p *Plan) Select(ctx context.Context, pool *jq.Pool, in Input) (*Selection,
 	return s, nil
 }
 
-// withoutSlight drops what a reply shows only when a filter asks: requests that succeeded, and changes that
+// WithoutSlight drops what a reply shows only when a filter asks: requests that succeeded, and changes that
 // the snapshot does not print, unless they are to the action's target.
-func withoutSlight(records []document.Record, targets []string) []document.Record {
-	slight := func(r document.Record) bool {
-		if r.Change.GetType() == pb.ChangeType_CHANGE_TYPE_MODIFIED {
-			return snapshot.SameLine(r.Change.GetBefore(), r.Change.GetElement()) && !slices.Contains(targets, r.Change.GetElement().GetRef())
-		}
-		return r.Network != nil && !r.Network.GetFailed()
-	}
-	if !slices.ContainsFunc(records, slight) {
+func WithoutSlight(records []document.Record, targets []string) []document.Record {
+	return without(records, func(r document.Record) bool {
+		return succeeded(r) || IsSlight(r.Change) && !slices.Contains(targets, r.Change.GetElement().GetRef())
+	})
+}
+
+// IsSlight reports whether a change is only to something that a snapshot does not print.
+func IsSlight(change *pb.Change) bool {
+	return change.GetType() == pb.ChangeType_CHANGE_TYPE_MODIFIED && snapshot.SameLine(change.GetBefore(), change.GetElement())
+}
+
+func succeeded(r document.Record) bool { return r.Network != nil && !r.Network.GetFailed() }
+
+func without(records []document.Record, unwanted func(document.Record) bool) []document.Record {
+	if !slices.ContainsFunc(records, unwanted) {
 		return records
 	}
-	return slices.DeleteFunc(slices.Clone(records), slight)
+	return slices.DeleteFunc(slices.Clone(records), unwanted)
 }
 
 func isInLineDiff(r *document.Record) bool {
