@@ -91,12 +91,15 @@ func TestAdoptingAPersonsTab(t *testing.T) {
 	ann.open("chrome://version")
 	ann.open(strings.Replace(site.URL, "127.0.0.1", "blocked.localhost", 1))
 
-	server := start(t, "--cdp-endpoint", "chromium", "--blocked-origins", "blocked.localhost")
+	server := start(t, "--cdp-endpoint", "chromium", "--blocked-origins", "blocked.localhost", "--caps", "storage")
 	a := server.overStdio()
 	if _, err := a.call("tabs", args{"action": "select", "index": 100}); err == nil {
 		t.Error("a tab was adopted by a number that no list had shown")
 	}
 	a.expect("navigate", args{"url": site.URL + "/ours"}, "Ann is in")
+	if _, err := a.call("cookie_clear", nil); !strings.Contains(fmt.Sprint(err), "every site") {
+		t.Errorf("clearing the person's cookies: %v", err)
+	}
 	adopt := func() string {
 		list := a.expect("tabs", args{"action": "list"}, "/frozen")
 		index := regexp.MustCompile(`- (1\d\d): "Inbox"`).FindStringSubmatch(list)

@@ -118,7 +118,18 @@ func deleteCookies(c *Call, query *pb.CookieQuery) error {
 	return c.done(err)
 }
 
+// spareLogins refuses to empty the profile of a person's own browser.
+func spareLogins(c *Call) error {
+	if c.group.Browser.Personal() && c.settings.ShareProfile && c.tab.ContextName() == "" {
+		return fault.Denied("that would log the browser's user out of every site; delete single cookies, or use a tab in an isolated context")
+	}
+	return nil
+}
+
 func clearCookies(c *Call) error {
+	if err := spareLogins(c); err != nil {
+		return err
+	}
 	browserContext, err := contextOf(c)
 	if err == nil {
 		_, err = c.group.Browser.Root.Do(c.ctx, cdp.StorageClearCookies{BrowserContextID: browserContext})

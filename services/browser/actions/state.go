@@ -97,6 +97,9 @@ func setStorageState(c *Call, args *pb.SetStorageState) error {
 	if err != nil {
 		return err
 	}
+	if err := spareLogins(c); err != nil {
+		return err
+	}
 	// Only the browser can tell whether it takes the cookies, so they are tried while the old ones still stand.
 	if err := addCookies(c, state.Cookies); err != nil {
 		return err

@@ -67,3 +67,9 @@ func dialPersonal(ctx context.Context, name, profile string) (*websocket.Conn, e
 	}
 	return nil, failure
 }
+
+// Personal reports whether Connect reached a person's own browser.
+func (b *Browser) Personal() bool {
+	_, connected := b.link.(*socket)
+	return connected && slices.Contains(Channels(), strings.ToLower(b.name))
+}
