@@ -54,11 +54,11 @@ func (c *call) report(ctx context.Context, acted *pb.ActResponse) (Result, error
 	}
 	c.tell(d)
 	c.pages.sent = reply.GetSent()
-	result := Result{Text: joinLines(acted.GetFailure(), reply.GetText(), unmet), Failed: acted.GetFailure() != "", Reply: reply}
-	if unmet != "" && c.text("expect") != "" {
-		result.Text, result.Failed = joinLines(unmet, reply.GetText()), true
+	failure := acted.GetFailure()
+	if c.text("expect") != "" {
+		failure, unmet = joinLines(failure, unmet), ""
 	}
-	return result, nil
+	return Result{Text: joinLines(c.remark(failure), reply.GetText(), c.remark(unmet)), Failed: failure != "", Reply: reply}, nil
 }
 
 // tell brings the user up to the end of a diff.

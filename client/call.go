@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"strings"
 	"time"
 
 	"google.golang.org/protobuf/reflect/protoreflect"
@@ -132,5 +133,10 @@ func (c *call) filter(ctx context.Context, d *diff, request *pb.FilterRequest) (
 		response, err := stream.Recv()
 		return response.GetReply(), err
 	})
+	for _, notice := range reply.GetNotices() {
+		if !strings.Contains(c.preface, notice) { // A wait reads the same range again.
+			c.remark(notice)
+		}
+	}
 	return reply, cmp.Or(err, ctx.Err())
 }

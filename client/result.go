@@ -5,6 +5,7 @@ import (
 	"strings"
 	"unicode"
 
+	"github.com/segmentio/encoding/json"
 	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/status"
 
@@ -20,12 +21,22 @@ type Result struct {
 	Images []*pb.File
 	// Failed marks a tool error, which Text explains. With BadUsage the call itself was wrong, and did nothing.
 	Failed, BadUsage bool
+	// OnlyError means that Text is the error and nothing else.
+	OnlyError bool
 	// Reply is the filter's last part in the answer, if it had one.
 	Reply *pb.Reply
 }
 
 // String returns all of the answer's text.
 func (r Result) String() string { return joinLines(r.Preface, r.Text) }
+
+// Sentence writes a text that no filter made: as it is, or as a JSON line.
+func Sentence(text string, asJSON bool) string {
+	if !asJSON || text == "" {
+		return text
+	}
+	return `{"text":` + string(json.AppendEscape(nil, text, 0)) + "}"
+}
 
 // badUsage is a fault in a call's arguments.
 type badUsage struct{ error }
@@ -35,7 +46,7 @@ func (b badUsage) Unwrap() error { return b.error }
 // Failure returns the answer that an error makes.
 func Failure(err error) Result {
 	_, isUsage := errors.AsType[badUsage](err)
-	return Result{Text: Explain(err), Failed: true, BadUsage: isUsage || status.Code(err) == codes.InvalidArgument}
+	return Result{Text: Explain(err), Failed: true, OnlyError: true, BadUsage: isUsage || status.Code(err) == codes.InvalidArgument}
 }
 
 // Explain returns an error as a sentence, without gRPC's wrapping.
@@ -66,4 +77,13 @@ func joinLines(texts ...string) string {
 		joined.WriteString(text)
 	}
 	return joined.String()
+}
+
+// remark returns a sentence of the client's own, for the answer. JSON lines hold only data, so there it goes before them.
+func (t *turn) remark(text string) string {
+	if !t.jsonLines {
+		return text
+	}
+	t.preface = joinLines(t.preface, text)
+	return ""
 }

@@ -152,8 +152,12 @@ func (s *script) doStep(ctx context.Context, c *call, diffComesLater bool) error
 	d := &diff{from: s.pages.reached, to: acted.GetSnapshot(), acted: acted, started: c.started}
 	var unmet string
 	if c.awaited() != "" {
-		if _, unmet, err = c.await(ctx, d); err != nil {
+		var reply *pb.Reply
+		if reply, unmet, err = c.await(ctx, d); err != nil {
 			return err
+		}
+		if diffComesLater && reply.GetUntilMatch() != "" {
+			said = joinLines(said, "Matched: "+reply.GetUntilMatch())
 		}
 	}
 	stopped := acted.GetFailure()
@@ -167,7 +171,7 @@ func (s *script) doStep(ctx context.Context, c *call, diffComesLater bool) error
 		if err != nil {
 			return err
 		}
-		said = joinLines(said, reply.GetText())
+		s.parts = append(s.parts, part{c.tool.Word(), Result{Text: reply.GetText(), Reply: reply}})
 	}
 	if said = joinLines(said, unmet); said != "" {
 		s.parts = append(s.parts, part{c.tool.Word(), Result{Text: said}})
@@ -217,10 +221,16 @@ func (s *script) shareBudget() (restore func()) {
 }
 
 func (s *script) answer(failure string) Result {
-	result, texts := Result{Failed: failure != ""}, []string{failure}
+	if len(s.parts) == 0 && failure != "" {
+		return Failure(errors.New(failure))
+	}
+	result, texts := Result{Failed: failure != "", Reply: &pb.Reply{}}, []string{s.remark(failure)}
 	for _, p := range s.parts {
 		if len(s.parts) > 1 && !s.jsonLines {
 			texts = append(texts, "> "+p.heading)
+		}
+		if p.Reply == nil {
+			p.Text, p.Reply = Sentence(p.Text, s.jsonLines), result.Reply
 		}
 		texts = append(texts, p.Text)
 		result.Images, result.Failed, result.Reply = append(result.Images, p.Images...), result.Failed || p.Failed, p.Reply

@@ -107,7 +107,9 @@ func (s *Session) inTurn(ctx context.Context, request Request, do func(context.C
 		result = Failure(err)
 	}
 	slog.DebugContext(ctx, "tool", "name", request.Tool, "failed", result.Failed, "took", time.Since(started))
-	result.Preface = t.preface
+	if result.Preface = t.preface; !result.OnlyError && result.Reply == nil {
+		result.Text = Sentence(result.Text, t.jsonLines)
+	}
 	return t.post(ctx, request, result)
 }
 

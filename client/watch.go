@@ -25,7 +25,7 @@ func (s *Session) Open(ctx context.Context, url string, filter args) Result {
 			return Result{}, err
 		}
 		s.pages.reached = acted.GetSnapshot()
-		return Result{Text: acted.GetFailure(), Failed: acted.GetFailure() != ""}, nil
+		return Result{Text: acted.GetFailure(), Failed: acted.GetFailure() != "", OnlyError: acted.GetFailure() != ""}, nil
 	})
 }
 

@@ -15,6 +15,8 @@ import (
 	"google.golang.org/grpc/status"
 
 	"github.com/pagesift/pagesift/client"
+	"github.com/pagesift/pagesift/internal/catalog"
+	"github.com/pagesift/pagesift/internal/words"
 )
 
 // version is set by release builds.
@@ -36,6 +38,10 @@ type cli struct {
 	settings
 	// groups are each command's flags, under the headings of its help.
 	groups map[*cobra.Command][]flagGroup
+	// session is the name that the command flags gave.
+	session string
+	command flagGroup
+	voice   words.Voice
 	// begun is set once the command line has been accepted.
 	begun bool
 }
@@ -54,7 +60,7 @@ func usage(cause error) error { return exit{exitUsage, cause} }
 // run executes a command line and returns the exit code.
 func (c *cli) run(ctx context.Context, arguments []string) int {
 	root := c.rootCommand()
-	root.SetArgs(inPlaywrightSyntax(root, arguments))
+	root.SetArgs(inPlaywrightSyntax(root, c.commandFirst(root, arguments)))
 	command, err := root.ExecuteContextC(ctx)
 	var coded exit
 	switch {
@@ -105,7 +111,9 @@ func (c *cli) rootCommand() *cobra.Command {
 		c.begun = err == nil
 		return err
 	}
-	root.AddCommand(c.runCommand(), c.snapshotCommand(), c.watchCommand(), c.serveCommand(), c.doctorCommand(), c.healthCommand())
+	root.AddCommand(c.sessionsCommand(), c.closeCommand(), c.holdCommand(), c.skillCommand(),
+		c.runCommand(), c.watchCommand(), c.serveCommand(), c.doctorCommand(), c.healthCommand())
+	c.addStepCommands(root)
 	return root
 }
 
@@ -124,11 +132,17 @@ func (c *cli) printUsage(command *cobra.Command) error {
 	if command.HasExample() {
 		text += "\nExamples:\n" + command.Example + "\n"
 	}
-	if command.HasAvailableSubCommands() {
-		text += "\nCommands:\n"
+	if command.GroupID == stepGroup {
+		_, err := io.WriteString(command.OutOrStderr(), text+c.stepHelp(catalog.Find(command.Name())))
+		return err
+	}
+	for _, list := range []struct{ title, group string }{{"Steps, in a session that outlives the command", stepGroup}, {"Commands", ""}} {
+		if command.HasAvailableSubCommands() {
+			text += "\n" + list.title + ":\n"
+		}
 		for _, sub := range command.Commands() {
-			if sub.IsAvailableCommand() {
-				text += fmt.Sprintf("  %-11s %s\n", sub.Name(), sub.Short)
+			if sub.IsAvailableCommand() && sub.GroupID == list.group {
+				text += fmt.Sprintf("  %-20s %s\n", sub.Name(), sub.Short)
 			}
 		}
 	}

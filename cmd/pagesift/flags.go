@@ -51,6 +51,7 @@ type flagGroup struct {
 const (
 	launchTitle  = "Browser flags"
 	sessionTitle = "Session flags"
+	stageTitle   = "Remote stage flags"
 )
 
 func newGroup(title string) flagGroup {
@@ -135,7 +136,7 @@ func (c *cli) mcpFlags() flagGroup {
 }
 
 func (c *cli) stageFlags() flagGroup {
-	flags := newGroup("Remote stage flags")
+	flags := newGroup(stageTitle)
 	flags.StringVar(&c.stages.BrowserAddr, "browser-addr", "", "the browser service's `address`: HOST:PORT, or several separated by commas")
 	flags.StringVar(&c.stages.DifferAddr, "differ-addr", "", "the differ service's `address`")
 	flags.StringVar(&c.stages.FilterAddr, "filter-addr", "", "the filter service's `address`")

@@ -1,12 +1,16 @@
 package main
 
 import (
+	"cmp"
+	"errors"
 	"io"
 	"os"
 	"strings"
 	"unicode"
 
 	"golang.org/x/term"
+
+	"github.com/pagesift/pagesift/client"
 )
 
 // A palette picks a line's colour, as an ANSI code, or "" for none.
@@ -43,6 +47,35 @@ func (c *cli) printReply(text string) error {
 		return c.print(text, plain)
 	}
 	return c.print(text, byChange)
+}
+
+// answer prints a tool's result, with what is no part of the output on stderr, and returns the exit that it calls for.
+func (c *cli) answer(result client.Result) (err error) {
+	if result.Preface != "" {
+		c.note("%s", result.Preface)
+	}
+	if !result.OnlyError {
+		err = c.printReply(result.Text)
+	} else if c.json {
+		err = c.printJSON(map[string]string{"error": result.Text})
+	}
+	return cmp.Or(outcome(result), err)
+}
+
+func outcome(result client.Result) error {
+	switch {
+	case result.BadUsage:
+		return usage(errors.New(result.Text))
+	case result.OnlyError:
+		return errors.New(result.Text)
+	case result.Failed:
+		return exit{code: exitFailed}
+	case result.Reply.GetJqError() != "":
+		return exit{exitJqFailed, errors.New("jq failed: " + result.Reply.GetJqError())}
+	case result.Reply.GetJqExitStatus() != 0:
+		return exit{code: int(result.Reply.GetJqExitStatus())}
+	}
+	return nil
 }
 
 func (c *cli) printJSON(value any) error { return c.print(jsonText(value), plain) }

@@ -3,27 +3,40 @@ package main
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
+	"maps"
+	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/pagesift/pagesift/client"
 	"github.com/pagesift/pagesift/internal/catalog"
 	"github.com/pagesift/pagesift/internal/steps"
+	"github.com/pagesift/pagesift/internal/words"
 )
 
 // filterFlags returns the filter options as flags, and the arguments that they fill. A terminal needs no budget.
 func (c *cli) filterFlags() (flagGroup, catalog.Args) {
 	flags, filter := newGroup("Filter flags"), catalog.Args{"maxSnapshotTokens": 0.0}
 	for _, option := range catalog.Options() {
-		flag := flags.VarPF(paramValue{option, filter}, option.FlagName(), option.Short, option.Explanation())
-		if option.Kind == catalog.Boolean {
-			flag.NoOptDefVal = "true"
-		}
+		flags.add(option, filter)
 	}
 	c.jsonFlag(flags)
 	return flags, filter
+}
+
+// add makes a parameter a flag that sets it in args.
+func (g flagGroup) add(p catalog.Param, args catalog.Args) {
+	about, choices := p.Explanation(), p.Choices
+	if p.Items != nil {
+		choices = p.Items.Choices
+	}
+	if choices != nil {
+		about = strings.TrimPrefix(about+": "+strings.Join(choices, ", "), ": ")
+	}
+	if flag := g.VarPF(paramValue{p, args}, p.FlagName(), p.Short, about); p.Kind == catalog.Boolean {
+		flag.NoOptDefVal = "true"
+	}
 }
 
 // paramValue is a flag that sets an argument.
@@ -40,21 +53,6 @@ func (p paramValue) Type() string {
 		return "bool"
 	}
 	return p.Placeholder()
-}
-
-func (c *cli) snapshotCommand() *cobra.Command {
-	flags, filter := c.filterFlags()
-	return c.withFlags(&cobra.Command{
-		Use:   "snapshot URL",
-		Short: "Print a page as an agent sees it",
-		Example: `  pagesift snapshot example.com
-  pagesift snapshot localhost:3000 --pattern 'button.*submit' -i
-  pagesift snapshot example.com --json --jq '.elements[] | select(.role == "link") | .attributes.href'`,
-		Args: one("a URL"), ValidArgsFunction: cobra.NoFileCompletions,
-		RunE: func(command *cobra.Command, arguments []string) error {
-			return c.withPage(command, arguments[0], filter, c.snapshot)
-		},
-	}, flags)
 }
 
 func (c *cli) watchCommand() *cobra.Command {
@@ -77,6 +75,7 @@ type pageJob func(ctx context.Context, session *client.Session, filter catalog.A
 func (c *cli) withPage(command *cobra.Command, url string, filter catalog.Args, do pageJob) error {
 	// Only watch has a use for the window: a person can act in it.
 	c.stages.Browser.Headless = c.stages.Browser.Headless || command.Name() == "snapshot" && !command.Flags().Changed("headless")
+	c.voice = words.Shell
 	return c.withClient(command, func(ctx context.Context, tools *client.Client) error {
 		session := tools.NewSession()
 		defer session.Close()
@@ -87,29 +86,22 @@ func (c *cli) withPage(command *cobra.Command, url string, filter catalog.Args, 
 	})
 }
 
-// outcome returns the exit that a result calls for, if any.
-func outcome(result client.Result) error {
-	switch {
-	case result.BadUsage:
-		return usage(errors.New(result.Text))
-	case result.Failed:
-		return errors.New(result.Text)
-	case result.Reply.GetJqError() != "":
-		return exit{exitJqFailed, fmt.Errorf("jq failed: %s", result.Reply.GetJqError())}
-	case result.Reply.GetJqExitStatus() != 0:
-		return exit{code: int(result.Reply.GetJqExitStatus())}
-	}
-	return nil
-}
-
-func (c *cli) snapshot(ctx context.Context, session *client.Session, filter catalog.Args) error {
-	result := session.Do(ctx, client.Request{Tool: "snapshot", Args: catalog.Args{"filter": filter}, JSONLines: c.json})
-	if !result.Failed {
-		if err := c.print(result.Text, plain); err != nil {
-			return err
+// snapshotOnce prints a page without keeping a session. A terminal needs no budget.
+func (c *cli) snapshotOnce(command *cobra.Command, url string, arguments catalog.Args) error {
+	filter := catalog.Args{"maxSnapshotTokens": 0.0}
+	for _, option := range catalog.Options() {
+		if name := variable("PAGESIFT_", option.FlagName()); c.env(name) != "" {
+			if err := steps.Set(filter, option, c.env(name)); err != nil {
+				return usage(fmt.Errorf("%s: %w", name, err))
+			}
 		}
 	}
-	return outcome(result)
+	maps.Copy(filter, catalog.Get[catalog.Args](arguments, "filter"))
+	delete(arguments, "target")
+	arguments["filter"] = filter
+	return c.withPage(command, url, filter, func(ctx context.Context, session *client.Session, _ catalog.Args) error {
+		return c.answer(session.Do(ctx, client.Request{Tool: "snapshot", Args: arguments, JSONLines: c.json}))
+	})
 }
 
 func (c *cli) watch(ctx context.Context, session *client.Session, filter catalog.Args) (unprinted error) {

@@ -14,6 +14,7 @@ import (
 	"github.com/pagesift/pagesift/cmd/pagesift/pipeline"
 	"github.com/pagesift/pagesift/internal/files"
 	"github.com/pagesift/pagesift/internal/telemetry"
+	"github.com/pagesift/pagesift/internal/words"
 )
 
 // A job is what a command does with the stages.
@@ -71,7 +72,7 @@ func (c *cli) withClient(command *cobra.Command, do func(context.Context, *clien
 		tools, err := client.New(client.Config{
 			Browser: stages.Browser, Filter: stages.Filter, Files: c.stages.Browser.Files,
 			Capabilities: c.capabilities, ActionTimeout: c.stages.Browser.ActionTimeout,
-			Withheld: c.stages.Browser.Withheld, SaveImages: c.imageResponses == "omit",
+			Withheld: c.stages.Browser.Withheld, SaveImages: c.imageResponses == "omit" || c.voice == words.Shell, Voice: c.voice,
 		})
 		if err != nil {
 			return usage(err)

@@ -39,6 +39,9 @@ func commandReference() string {
 	text := "\n## Commands\n\n| Command | Job | Flags |\n|---|---|---|\n"
 	var groups []flagGroup
 	for _, command := range append([]*cobra.Command{root}, root.Commands()...) {
+		if command.GroupID == stepGroup {
+			continue
+		}
 		var titles []string
 		for _, group := range c.groups[command] {
 			titles = append(titles, strings.TrimSuffix(group.title, " flags"))
@@ -49,6 +52,7 @@ func commandReference() string {
 		usage := strings.ReplaceAll(strings.TrimSuffix(command.UseLine(), " [flags]"), "|", `\|`)
 		text += fmt.Sprintf("| `%s` | %s | %s |\n", usage, command.Short, strings.Join(titles, ", "))
 	}
+	text += "| `pagesift STEP` | Run any tool as a [step](steps.md), in a [session](shell.md) that outlives the command | Command, and those of `hold` |\n"
 	text += "| `pagesift completion SHELL` | Print a completion script for bash, zsh, fish or powershell | |\n"
 	text += "\n" + environmentHelp + " A flag in ms also takes a duration, such as `5s`.\n\n" + exitCodeHelp + "\n"
 	for _, group := range groups {

@@ -31,7 +31,8 @@ func (c *cli) mcpCommand() *cobra.Command {
 			"narrowed with jq and ripgrep patterns. Without a command it serves MCP on stdio.",
 		Example: `  pagesift --headless
   pagesift --port 8931 --caps vision,pdf
-  pagesift snapshot example.com --filter-preset links_only`,
+  pagesift open localhost:3000
+  pagesift click button Save`,
 		RunE: func(command *cobra.Command, _ []string) error {
 			if flags.Changed("host") && !flags.Changed("port") {
 				return usage(errors.New("--host needs --port"))

@@ -110,12 +110,16 @@ func (c *cli) refuseUnenforced(flags *pflag.FlagSet) error {
 	return nil
 }
 
+func shapesSession(group flagGroup, flag *pflag.Flag) bool {
+	return slices.Contains([]string{launchTitle, sessionTitle, stageTitle}, group.title) && flag.Name != "config"
+}
+
 // browserSettings returns what a session is started with, from whatever source: a digest for each flag that differs
 // from its default. Two commands ask for the same session if these are equal.
 func (c *cli) browserSettings(command *cobra.Command) map[string]string {
 	digests := map[string]string{}
 	c.visit(command, func(group flagGroup, flag *pflag.Flag) {
-		if group.title != launchTitle && group.title != sessionTitle || flag.Name == "config" || !isSet(flag) {
+		if !shapesSession(group, flag) || !isSet(flag) {
 			return
 		}
 		values := []string{flag.Value.String()}

@@ -3,6 +3,7 @@
 package catalog
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 	"sync"
@@ -37,6 +38,8 @@ const (
 	UnderDialog
 	// OpensPage: it starts by opening a page, so it can go ahead when the earlier ones are lost.
 	OpensPage
+	// SetsUp: it makes sense before any page is open.
+	SetsUp
 	// Discloses: its result is not masked.
 	Discloses
 	// MakesFile: its result is a file.
@@ -47,6 +50,8 @@ const (
 type Tool struct {
 	Name  string
 	About string
+	// Help takes the place of About on the command line.
+	Help string
 	// Verb is its short name in a step, if it has one.
 	Verb string
 	// Example is a step that uses it.
@@ -68,6 +73,9 @@ func (t *Tool) Word() string {
 	}
 	return t.Name
 }
+
+// Explanation describes the tool to someone at a shell.
+func (t *Tool) Explanation() string { return cmp.Or(t.Help, t.About) }
 
 // Input describes the object of all its arguments, with any extra ones.
 func (t *Tool) Input(extra ...Param) Param {

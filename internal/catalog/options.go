@@ -40,7 +40,7 @@ var Options = sync.OnceValue(func() []Param {
 		choice("filterOrder", "", "jq_first", "ripgrep_first", "jq_only", "ripgrep_only").help("which of jq and the pattern runs first"),
 		choice("filterPreset", "", "buttons_only", "links_only", "forms_only", "interactive_only", "validation_errors",
 			"navigation_items", "headings_only", "images_only", "errors_only", "warnings_only", "changed_text_only").
-			help("a ready-made filter, such as links_only or errors_only"),
+			help("a ready-made filter"),
 		boolean("filterStats", "").help("add the filter's sizes and timings"),
 	}
 })
@@ -88,8 +88,8 @@ func (p Param) FlagName() string {
 // Placeholder stands for the parameter's value in help.
 func (p Param) Placeholder() string {
 	switch {
-	case p.Choices != nil && len(p.Choices) <= 4:
-		return strings.Join(p.Choices, "/")
+	case p.Choices != nil:
+		return "choice"
 	case p.Kind == Number || p.Kind == Integer:
 		return "number"
 	case p.Kind == Object:

@@ -87,19 +87,19 @@ func actionTools() []Tool {
 			Params: []Param{
 				Text("text", "").obvious(), Text("textGone", ""), number("time", "Seconds, at most 30; with a text, the time limit").obvious(),
 			}},
-		{Name: "tabs", Traits: Acts | UnderDialog, About: "List, open, close or select tabs", Example: "tabs select 1",
+		{Name: "tabs", Traits: SetsUp | Acts | UnderDialog, About: "List, open, close or select tabs", Example: "tabs select 1",
 			Params: []Param{
 				choice("action", "", "list", "new", "close", "select").needed(), count("index", "Default the current tab").obvious(),
 				Text("url", "").obvious(), Text("isolatedContext", "Name of a separate cookie and storage context"),
 			}},
-		{Name: "resize", Traits: Acts, About: "Resize the viewport", Example: "resize 390 844",
+		{Name: "resize", Traits: SetsUp | Acts, About: "Resize the viewport", Example: "resize 390 844",
 			Params: []Param{count("width", "").needed(), count("height", "").needed()}},
-		{Name: "emulate_media", Traits: Acts, About: "Emulate CSS media features", Example: "emulate_media --color-scheme dark",
+		{Name: "emulate_media", Traits: SetsUp | Acts, About: "Emulate CSS media features", Example: "emulate_media --color-scheme dark",
 			Params: []Param{
 				media("colorScheme", "light", "dark"), media("reducedMotion", "reduce", "no-preference"),
 				media("forcedColors", "active", "none"), media("contrast", "more", "no-preference"), media("media", "screen", "print"),
 			}},
-		{Name: "batch", Traits: Acts | UnderDialog, About: batchAbout,
+		{Name: "batch", Traits: Acts | UnderDialog, About: batchAbout, Help: "Run many steps, even across pages, with one diff",
 			Params: []Param{
 				Text("script", "").help("steps, one to a line"),
 				list("steps", "Instead of script", object("", "", Text("tool", "").needed(), dictionary("args", "", nil))),
@@ -140,7 +140,8 @@ func viewTools() []Tool {
 				element(), target().obvious(), choice("type", "", "png", "jpeg", "webp"), boolean("fullPage", ""),
 				choice("scale", "", "css", "device"), boolean("omitBackground", ""), filename(),
 			}},
-		{Name: "configure_snapshots", About: configureAbout, Example: "configure_snapshots --max-snapshot-tokens 2000", Params: Options()},
+		{Name: "configure_snapshots", Traits: SetsUp, About: configureAbout, Help: "Set the filter options of the session's replies",
+			Example: "configure_snapshots --max-snapshot-tokens 2000", Params: Options()},
 		{Name: "close", About: "Close all tabs"},
 	}
 }

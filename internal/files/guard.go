@@ -20,8 +20,13 @@ type Guard struct {
 	unrestricted   bool
 	workDir        string
 	workDirGranted bool
-	privateOutput  bool
 	askRoots       atomic.Pointer[func() []string]
+	*outputs
+}
+
+// outputs are shared by the Guards of one process.
+type outputs struct {
+	privateOutput bool
 
 	mu        sync.Mutex
 	outputDir string
@@ -42,8 +47,7 @@ func New(outputDir string, unrestricted bool) (*Guard, error) {
 		unrestricted:   unrestricted,
 		workDir:        workDir,
 		workDirGranted: isProject(workDir),
-		privateOutput:  outputDir == "",
-		written:        map[string]fs.FileInfo{},
+		outputs:        &outputs{privateOutput: outputDir == "", written: map[string]fs.FileInfo{}},
 	}
 	if !g.privateOutput {
 		g.outputDir = g.absolute(outputDir)
@@ -52,6 +56,11 @@ func New(outputDir string, unrestricted bool) (*Guard, error) {
 		}
 	}
 	return g, nil
+}
+
+// In returns the Guard of a caller with another working directory, which is absolute and has its links resolved.
+func (g *Guard) In(workDir string) *Guard {
+	return &Guard{unrestricted: g.unrestricted, workDir: workDir, workDirGranted: isProject(workDir), outputs: g.outputs}
 }
 
 // makeOutputDir returns the output directory, which it makes again if it was cleaned away.

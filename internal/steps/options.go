@@ -1,7 +1,9 @@
 package steps
 
 import (
+	"cmp"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"maps"
 	"math"
@@ -43,6 +45,35 @@ func Options(tool *catalog.Tool) (options []Option) {
 func IsOption(word string) bool {
 	name, _, _ := strings.Cut(strings.TrimPrefix(strings.TrimPrefix(word, "-"), "-"), "=")
 	return strings.HasPrefix(word, "-") && name != "" && unicode.IsLetter(rune(name[0])) && !strings.ContainsAny(name, " \n")
+}
+
+// Takes reports whether a word is one of the tool's options, and whether the next word is its value.
+func Takes(tool *catalog.Tool, word string) (known, value bool) {
+	take := takeShort
+	if strings.HasPrefix(word, "--") {
+		take = takeLong
+	}
+	rest, err := take(Options(tool), word, []string{""}, catalog.Args{})
+	_, unknown := errors.AsType[unknownError](err)
+	return !unknown, !unknown && len(rest) == 0
+}
+
+// CutPlain parts the words that are no options from those that are.
+func CutPlain(tool *catalog.Tool, words []string) (plain, options []string) {
+	for i := 0; i < len(words); i++ {
+		if words[i] == "--" {
+			return append(plain, words[i+1:]...), options
+		} else if !IsOption(words[i]) {
+			plain = append(plain, words[i])
+			continue
+		}
+		options = append(options, words[i])
+		if _, value := Takes(tool, words[i]); value && i+1 < len(words) {
+			i++
+			options = append(options, words[i])
+		}
+	}
+	return plain, options
 }
 
 // takeOptions moves the options into args, and returns the other words.
@@ -100,6 +131,8 @@ func takeShort(options []Option, word string, rest []string, args catalog.Args) 
 	return rest, err
 }
 
+type unknownError struct{ error }
+
 func unknownOption(options []Option, word string) error {
 	var names []string
 	for _, o := range options {
@@ -107,8 +140,8 @@ func unknownOption(options []Option, word string) error {
 			names = append(names, "--"+o.FlagName())
 		}
 	}
-	return fmt.Errorf("there is no option %s (put -- before text that starts with a dash); there are %s",
-		catalog.Preview(word), strings.Join(append(names, "--"), " "))
+	return unknownError{fmt.Errorf("there is no option %s (put -- before text that starts with a dash); the options are: %s",
+		catalog.Preview(word), cmp.Or(strings.Join(names, " "), "none"))}
 }
 
 // take sets the option from the next word, or from none if it is a switch.

@@ -59,6 +59,11 @@ func Pipe(options Options) (net.Listener, *grpc.ClientConn, error) {
 	return listener, conn, err
 }
 
+// Over returns a gRPC connection that lasts as long as one that is already open.
+func Over(conn net.Conn) (*grpc.ClientConn, error) {
+	return newClient("passthrough:///local", Options{}, grpc.WithContextDialer(func(context.Context, string) (net.Conn, error) { return conn, nil }))
+}
+
 func newClient(target string, options Options, extra ...grpc.DialOption) (*grpc.ClientConn, error) {
 	config, err := options.ClientTLS()
 	if err != nil {

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/segmentio/encoding/json"
 	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/status"
 
@@ -200,6 +201,9 @@ func (j *job) finish(reply *pb.Reply, source render.Source, s *sift.Selection, w
 	j.measure(reply, source)
 	if j.GetJsonLines() {
 		reply.Text, reply.Complete = render.JSONLines(source), !j.plan.Narrows()
+		if j.plan.Narrows() {
+			reply.Notices = render.Notices(source.Frame)
+		}
 		return reply, nil
 	}
 	d := write(source)
@@ -224,6 +228,9 @@ func (j *job) page(reply *pb.Reply, draft *render.Draft) (*pb.Reply, error) {
 	reply.Text, reply.Complete = page.Text, complete
 	if j.GetRange() != nil && !j.GetVerbatim() {
 		reply.Sent = draft.Amend(j.sent, page)
+	}
+	if j.GetJsonLines() { // This view has no records.
+		reply.Text = `{"text":` + string(json.AppendEscape(nil, reply.GetText(), 0)) + "}"
 	}
 	return reply, nil
 }

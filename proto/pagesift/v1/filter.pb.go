@@ -1062,6 +1062,8 @@ type Reply struct {
 	JqExpressionUsed    string               `protobuf:"bytes,10,opt,name=jq_expression_used,json=jqExpressionUsed,proto3" json:"jq_expression_used,omitempty"`
 	JqPerformance       *JqPerformance       `protobuf:"bytes,11,opt,name=jq_performance,json=jqPerformance,proto3" json:"jq_performance,omitempty"`
 	CombinedPerformance *CombinedPerformance `protobuf:"bytes,12,opt,name=combined_performance,json=combinedPerformance,proto3" json:"combined_performance,omitempty"`
+	// What text would say whatever the filter, such as that a dialog is open, where JSON lines leave it out.
+	Notices []string `protobuf:"bytes,13,rep,name=notices,proto3" json:"notices,omitempty"`
 	// Which lines of the page the reader has once it gets this reply. It is opaque, and at most 128 KiB.
 	Sent []byte `protobuf:"bytes,130,opt,name=sent,proto3" json:"sent,omitempty"`
 	// The line that `until` matched, without its ref.
@@ -1180,6 +1182,13 @@ func (x *Reply) GetJqPerformance() *JqPerformance {
 func (x *Reply) GetCombinedPerformance() *CombinedPerformance {
 	if x != nil {
 		return x.CombinedPerformance
+	}
+	return nil
+}
+
+func (x *Reply) GetNotices() []string {
+	if x != nil {
+		return x.Notices
 	}
 	return nil
 }
@@ -1433,7 +1442,7 @@ const file_pagesift_v1_filter_proto_rawDesc = "" +
 	"\n" +
 	"json_lines\x18\x04 \x01(\bR\tjsonLines\"F\n" +
 	"\x1aFilterServiceWatchResponse\x12(\n" +
-	"\x05reply\x18\x01 \x01(\v2\x12.pagesift.v1.ReplyR\x05reply\"\xfa\x03\n" +
+	"\x05reply\x18\x01 \x01(\v2\x12.pagesift.v1.ReplyR\x05reply\"\x94\x04\n" +
 	"\x05Reply\x12\x12\n" +
 	"\x04text\x18\x01 \x01(\tR\x04text\x12\x12\n" +
 	"\x04last\x18\x02 \x01(\bR\x04last\x12\x1a\n" +
@@ -1447,7 +1456,8 @@ const file_pagesift_v1_filter_proto_rawDesc = "" +
 	"\x12jq_expression_used\x18\n" +
 	" \x01(\tR\x10jqExpressionUsed\x12A\n" +
 	"\x0ejq_performance\x18\v \x01(\v2\x1a.pagesift.v1.JqPerformanceR\rjqPerformance\x12S\n" +
-	"\x14combined_performance\x18\f \x01(\v2 .pagesift.v1.CombinedPerformanceR\x13combinedPerformance\x12\x13\n" +
+	"\x14combined_performance\x18\f \x01(\v2 .pagesift.v1.CombinedPerformanceR\x13combinedPerformance\x12\x18\n" +
+	"\anotices\x18\r \x03(\tR\anotices\x12\x13\n" +
 	"\x04sent\x18\x82\x01 \x01(\fR\x04sent\x12 \n" +
 	"\vuntil_match\x18\x83\x01 \x01(\tR\n" +
 	"untilMatch\"\xbe\x01\n" +

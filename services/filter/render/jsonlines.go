@@ -50,18 +50,23 @@ func JSONLines(source Source) string {
 	return string(bytes.TrimSuffix(out.Bytes(), []byte("\n")))
 }
 
-func writeHead(frame *pb.ChangeFrame, write func(any)) {
-	header := frame.GetHeader()
-	if page := header.GetAfter(); header.GetWhole() && page != nil {
-		write(map[string]any{"url": page.GetUrl(), "title": page.GetTitle(), "status": page.GetStatus()})
-	}
-	notices := slices.Concat(header.GetAfter().GetBlockers(), header.GetOutcome().GetNotes())
+// Notices lists the sentences that a reply has whatever its filter.
+func Notices(frame *pb.ChangeFrame) []string {
+	notices := slices.Concat(frame.GetHeader().GetAfter().GetBlockers(), frame.GetHeader().GetOutcome().GetNotes())
 	for _, event := range frame.GetEvents() {
 		if event.GetNotice() != "" {
 			notices = append(notices, event.GetNotice())
 		}
 	}
-	for _, notice := range notices {
+	return notices
+}
+
+func writeHead(frame *pb.ChangeFrame, write func(any)) {
+	header := frame.GetHeader()
+	if page := header.GetAfter(); header.GetWhole() && page != nil {
+		write(map[string]any{"url": page.GetUrl(), "title": page.GetTitle(), "status": page.GetStatus()})
+	}
+	for _, notice := range Notices(frame) {
 		write(map[string]string{"notice": notice})
 	}
 	if pending := header.GetOutcome().GetPending(); len(pending) > 0 {
