@@ -119,6 +119,7 @@ func (c *Call) Perform(action *pb.Action) error {
 				return err
 			}
 		}
+		c.tab.Dialogs.Try(c.ctx)
 		if err := c.tab.Dialogs.Blocked(); err != nil {
 			return err
 		}

@@ -13,8 +13,6 @@ import (
 	"github.com/pagesift/pagesift/services/browser/page"
 )
 
-const longestResult = 32 << 20
-
 func evaluate(c *Call, args *pb.Evaluate) error {
 	format, err := oneOf("format", args.GetFormat(), "default", "json", "string")
 	if err != nil {
@@ -39,8 +37,6 @@ func evaluate(c *Call, args *pb.Evaluate) error {
 		c.note("The script's value is not known, because a dialog opened or the document was left.")
 	case err != nil:
 		return err
-	case len(value.Raw) > longestResult:
-		return fault.Invalid("the script's value is over %d MB; return less", longestResult>>20)
 	case format == "string":
 		c.answer(pb.ResultKind_RESULT_KIND_VALUE, value.Str)
 	case value.Exists():

@@ -52,8 +52,8 @@ func callPageTool(c *Call, args *pb.CallPageTool) error {
 		c.note("The tool's result is not known, because a dialog opened or the document was left.")
 	case err != nil:
 		return c.stopAt(err)
-	case len(output) > longestResult:
-		c.note("The tool's result is left out, since it is over %d MB.", longestResult>>20)
+	case len(output) > page.LongestValue:
+		c.note("The tool's result is left out, since it is over %d MB.", page.LongestValue>>20)
 	case len(output) > 0:
 		c.answer(pb.ResultKind_RESULT_KIND_VALUE, string(appendJSON(nil, gjson.ParseBytes(output))))
 	case tool.FillsOnly:

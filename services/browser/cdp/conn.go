@@ -3,17 +3,16 @@
 package cdp
 
 import (
-	"bytes"
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	rod "github.com/go-rod/rod/lib/cdp"
-	fastjson "github.com/segmentio/encoding/json"
-	"github.com/tidwall/gjson"
 )
 
 // ErrDetached is the result of calls to a target that has gone.
@@ -41,8 +40,15 @@ type Conn struct {
 	order  sync.Mutex    // held from starting a call until it has been sent
 	sent   chan struct{} // one value for each call
 
+	// For the watchdog.
+	unanswered atomic.Int64
+	heard      atomic.Bool
+	asked      chan struct{}
+
 	mu       sync.Mutex
 	sessions map[string]*Session
+	ended    bool
+	running  sync.WaitGroup
 }
 
 // Session addresses one target.
@@ -54,12 +60,33 @@ type Session struct {
 	end     context.CancelCauseFunc
 }
 
-// Open starts reading from the socket, until that fails.
+// Open starts reading from the socket, until that fails. To end the connection, close the socket and call Wait.
 func Open(socket rod.WebSocketable, handler Handler) *Conn {
-	c := &Conn{client: rod.New(), socket: socket, sent: make(chan struct{}), sessions: map[string]*Session{}}
+	c := &Conn{client: rod.New(), socket: socket, sent: make(chan struct{}), asked: make(chan struct{}, 1), sessions: map[string]*Session{}}
 	c.Root = c.register(context.Background(), "", handler)
+	c.running.Add(1) // rod's reader
 	c.client.Start((*wire)(c))
+	c.Root.Go(c.watch)
 	return c
+}
+
+// Wait returns once the socket has failed and all of the connection's goroutines have ended.
+func (c *Conn) Wait() {
+	<-c.Root.life.Done()
+	c.mu.Lock()
+	c.ended = true
+	c.mu.Unlock()
+	c.running.Wait()
+}
+
+// Go runs what a Handler must not wait for. The work must end with the session. It is dropped once the connection has ended.
+func (s *Session) Go(work func()) (started bool) {
+	s.conn.mu.Lock()
+	defer s.conn.mu.Unlock()
+	if !s.conn.ended {
+		s.conn.running.Go(work)
+	}
+	return !s.conn.ended
 }
 
 // Attach returns the session with the ID that Target.attachedToTarget gave. It ends with s, or on Release.
@@ -108,31 +135,38 @@ func (s *Session) Send(requests ...Request) {
 }
 
 func (s *Session) start(ctx context.Context, request Request, finished func()) *Call {
-	call := &Call{done: make(chan struct{})}
-	params, err := json.Marshal(request) // rod would panic on a NaN
-	if err != nil {
-		call.err = err
-		close(call.done)
+	c, call := s.conn, &Call{done: make(chan struct{})}
+	finish := func(result []byte, err error) *Call {
+		call.result, call.err = result, err
 		finished()
+		close(call.done)
 		return call
 	}
-	s.conn.order.Lock()
-	defer s.conn.order.Unlock()
-	go func() {
-		defer close(call.done)
-		defer finished()
-		call.result, call.err = s.conn.client.Call(ctx, s.id, request.ProtoReq(), json.RawMessage(params))
-		var refusal *rod.Error
-		if errors.As(call.err, &refusal) {
-			call.err = &Refusal{refusal.Message}
-		} else if call.err != nil && s.life.Err() != nil {
-			call.err = context.Cause(s.life)
-		} else if call.err != nil {
-			call.err = fmt.Errorf("%w: %w", ErrLost, call.err)
-		}
-	}()
-	<-s.conn.sent
+	params, err := json.Marshal(request) // rod would panic on a NaN
+	if err = cmp.Or(err, context.Cause(c.Root.life)); err != nil {
+		return finish(nil, err)
+	}
+	c.order.Lock()
+	defer c.order.Unlock()
+	if !s.Go(func() {
+		defer c.expectAnswer()()
+		result, err := c.client.Call(ctx, s.id, request.ProtoReq(), json.RawMessage(params))
+		finish(result, s.explain(err))
+	}) {
+		return finish(nil, context.Cause(c.Root.life))
+	}
+	<-c.sent
 	return call
+}
+
+func (s *Session) explain(err error) error {
+	if refusal, ok := errors.AsType[*rod.Error](err); ok {
+		return &Refusal{refusal.Message}
+	}
+	if err == nil {
+		return nil
+	}
+	return cmp.Or(context.Cause(s.life), fmt.Errorf("%w: %w", ErrLost, err))
 }
 
 // Do sends a request and waits for its reply.
@@ -187,49 +221,4 @@ func (r Raw) MarshalJSON() ([]byte, error) {
 		return []byte("{}"), nil
 	}
 	return json.Marshal(r.Params)
-}
-
-// wire is the socket as rod sees it: replies only.
-type wire Conn
-
-func (w *wire) Send(message []byte) error {
-	defer func() { w.sent <- struct{}{} }()
-	return w.socket.Send(message)
-}
-
-func (w *wire) Read() ([]byte, error) {
-	for {
-		message, err := w.socket.Read()
-		if err != nil {
-			w.Root.end(fmt.Errorf("%w: %w", ErrLost, err))
-			return nil, err
-		}
-		if bytes.HasPrefix(message, []byte(`{"id":`)) || gjson.GetBytes(message, "id").Exists() {
-			if !gjson.ValidBytes(message) { // rod would panic
-				continue
-			}
-			return message, nil
-		}
-		w.dispatch(gjson.ParseBytes(message))
-	}
-}
-
-func (w *wire) dispatch(event gjson.Result) {
-	method, params := event.Get("method").Str, event.Get("params")
-	w.mu.Lock()
-	session, detached := w.sessions[event.Get("sessionId").Str], (*Session)(nil)
-	if method == "Target.detachedFromTarget" {
-		detached = w.sessions[params.Get("sessionId").Str]
-	}
-	w.mu.Unlock()
-	if detached != nil && detached != w.Root {
-		detached.handler(&Detached{})
-		detached.Release()
-	}
-	if create := events[method]; create != nil && session != nil {
-		decoded := create()
-		// A field whose type has changed is left empty, and the rest of the event still counts.
-		_, _ = fastjson.Parse([]byte(params.Raw), decoded, fastjson.DontMatchCaseInsensitiveStructFields)
-		session.handler(decoded)
-	}
 }

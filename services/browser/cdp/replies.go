@@ -31,6 +31,14 @@ type (
 	AboutTarget struct {
 		Info TargetInfo `json:"targetInfo"`
 	}
+	// FrameTree is the reply to Page.getFrameTree.
+	FrameTree struct {
+		Root FrameNode `json:"frameTree"`
+	}
+	FrameNode struct {
+		Frame    Frame       `json:"frame"`
+		Children []FrameNode `json:"childFrames"`
+	}
 	// Resolved is the reply to DOM.resolveNode.
 	Resolved struct {
 		Object Object `json:"object"`
@@ -40,3 +48,16 @@ type (
 		Data string `json:"data"`
 	}
 )
+
+// Find returns the frame at or under n that has an ID, or nil.
+func (n *FrameNode) Find(id string) *Frame {
+	if n.Frame.ID == id {
+		return &n.Frame
+	}
+	for i := range n.Children {
+		if found := n.Children[i].Find(id); found != nil {
+			return found
+		}
+	}
+	return nil
+}

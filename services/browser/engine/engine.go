@@ -39,6 +39,7 @@ type Browser struct {
 	// Borrowed is true of a browser that somebody else started.
 	Borrowed bool
 
+	conn     *cdp.Conn
 	mu       sync.Mutex
 	owners   map[Owner]bool
 	creating int
@@ -89,11 +90,12 @@ func (e *Engine) start(ctx context.Context) (b *Browser, err error) {
 		return nil, err
 	}
 	b.mu.Lock()
-	b.Root = cdp.Open(b.Browser, b.handle).Root
+	b.conn = cdp.Open(b.Browser, b.handle)
+	b.Root = b.conn.Root
 	b.mu.Unlock()
 	version := b.Root.Start(cdp.BrowserGetVersion{})
 	if _, err = b.Root.Do(ctx, AutoAttach("page", "service_worker", "shared_worker")); err != nil {
-		_ = b.Close() // the cause is in err
+		b.stop()
 		return nil, fmt.Errorf("the browser did not start: %w", err)
 	}
 	reply, _ := cdp.As[cdp.BrowserGetVersionResult](version.Wait(ctx))
@@ -130,9 +132,14 @@ func (e *Engine) Close() {
 
 func (e *Engine) stop() {
 	if e.browser != nil {
-		_ = e.browser.Close() // nothing is left to do about a browser that has died
+		e.browser.stop()
 		e.browser = nil
 	}
+}
+
+func (b *Browser) stop() {
+	_ = b.Close() // nothing is left to do about a browser that has died
+	b.conn.Wait()
 }
 
 // Join makes the owner a candidate for new targets until leave is called.
@@ -214,9 +221,9 @@ func (b *Browser) offer(target Target) {
 		return
 	}
 	session := b.Root.Attach(target.SessionID, func(cdp.Event) {})
-	go func() {
+	session.Go(func() {
 		// A worker that is let go of before it has taken this call stays paused.
 		_, _ = session.Do(context.Background(), cdp.RuntimeRunIfWaitingForDebugger{})
 		b.Root.Send(cdp.TargetDetachFromTarget{SessionID: cdp.TargetSessionID(target.SessionID)})
-	}()
+	})
 }

@@ -181,7 +181,7 @@ func (r *Rules) Handle(session *cdp.Session, paused *cdp.RequestPaused) {
 	case route != nil && route.reason != "":
 		session.Send(cdp.FetchFailRequest{RequestID: id, ErrorReason: route.reason})
 	case route != nil && route.mocks():
-		session.Send(r.mock(id, route, paused.Request))
+		session.Go(func() { session.Send(r.mock(id, route, paused.Request)) }) // it may read a file
 	case !r.origins.Allow(url) && (route == nil || route.Upstream == ""):
 		session.Send(cdp.FetchFailRequest{RequestID: id, ErrorReason: cdp.NetworkErrorReasonBlockedByClient})
 	case route == nil || paused.Error != "":

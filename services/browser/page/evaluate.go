@@ -15,6 +15,9 @@ import (
 	"github.com/pagesift/pagesift/services/browser/sensor"
 )
 
+// LongestValue bounds a script's value, in bytes. The page measures it roughly before any of it is sent.
+const LongestValue = 32 << 20
+
 // Evaluate runs a function or an expression in the page's own world, with the element if there is one.
 // The format is "json", "string", or anything else for JSON that describes what JSON cannot hold.
 // The result does not exist if the value is undefined.
@@ -31,10 +34,7 @@ func (a *Act) Evaluate(source string, n *dom.Node, format string) (gjson.Result,
 		v, args = owner, []*cdp.RuntimeCallArgument{{ObjectID: element}}
 		defer v.session.Send(cdp.RuntimeReleaseObjectGroup{ObjectGroup: objectGroup})
 	}
-	convert := fmt.Sprintf("%s(value, %t)", sensor.Plain(), format == "json")
-	if format == "string" {
-		convert = "`${value}`"
-	}
+	convert := fmt.Sprintf("%s(value, %q, %d)", sensor.Plain(), format, LongestValue)
 	// The source is the agent's own code. It stands outside our functions so that their names hide none of the page's.
 	declaration := fmt.Sprintf("async function () { return ((value) => %s)(await ((given) => typeof given === 'function' ? given(arguments[0]) : given)((\n%s\n))); }",
 		convert, strings.TrimRight(source, "; \t\r\n"))
@@ -62,10 +62,12 @@ func (a *Act) Evaluate(source string, n *dom.Node, format string) (gjson.Result,
 		return gjson.Result{}, ErrInterrupted
 	case err != nil:
 		return gjson.Result{}, err
+	case len(reply.Result.Value) > LongestValue || gjson.GetBytes(reply.Result.Value, "tooLarge").Bool():
+		return gjson.Result{}, fault.Invalid("the script's value is over %d MB; return less", LongestValue>>20)
 	case reply.Exception != nil:
 		return gjson.Result{}, fault.Invalid("the script threw %s", snapshot.Message(Thrown(reply.Exception)))
 	}
-	return gjson.ParseBytes(reply.Result.Value), nil
+	return gjson.GetBytes(reply.Result.Value, "value"), nil
 }
 
 // interrupt ends the script that is running, if the page does not answer because of one.

@@ -18,6 +18,7 @@ type frame struct {
 	pageWorld int64
 	url       string
 	loader    string // also the ID of its document's request
+	arriving  string // the loader of a navigation that is under way
 	documents int    // counts navigations, since a world can outlive its first document
 	// awaitsWorld is true of a child frame whose new document has no sensor yet, and so cannot be asked.
 	awaitsWorld bool
@@ -63,10 +64,10 @@ func (ft *frameTree) handle(session *cdp.Session, event cdp.Event) {
 		}
 	case *cdp.NavigationStarted:
 		if event.Type != "sameDocument" && event.Type != "historySameDocument" {
-			ft.startedNavigating(event.FrameID)
+			ft.startedNavigating(event)
 		}
 	case *cdp.Navigated:
-		ft.navigated(event.Frame)
+		ft.navigated(event.Frame, event.Type == "BackForwardCacheRestore")
 	case *cdp.NavigatedWithinDocument:
 		if event.FrameID == t.id {
 			t.url = event.URL
@@ -95,8 +96,9 @@ func (ft *frameTree) handle(session *cdp.Session, event cdp.Event) {
 	}
 }
 
-func (ft *frameTree) startedNavigating(id string) {
-	t, g := ft.tab, ft.tab.group
+func (ft *frameTree) startedNavigating(event *cdp.NavigationStarted) {
+	t, g, id := ft.tab, ft.tab.group, event.FrameID
+	ft.get(id).arriving = event.Loader
 	if id != t.id {
 		g.expected.addFor(t, expectFrame+id, "a frame", indefinitely)
 		return
@@ -104,6 +106,37 @@ func (ft *frameTree) startedNavigating(id string) {
 	t.navigating = true
 	if !t.announced {
 		g.expected.add(expectTab+t.id, "a new tab", indefinitely)
+	}
+}
+
+// handleRequest follows what only the network's events tell of a navigation.
+func (ft *frameTree) handleRequest(event cdp.Event) {
+	switch event := event.(type) {
+	case *cdp.RequestSent:
+		if event.Type == "Document" && isExternal(event.Request.URL) {
+			ft.tab.notice(externalLink(event.Request.URL))
+		}
+	case *cdp.LoadingFailed:
+		if event.Canceled {
+			ft.abandoned(event.ID)
+		}
+	}
+}
+
+// abandoned ends a navigation that brings no document, as one to a download or a 204 does. The frame stops loading only
+// when the old document's last image has come.
+func (ft *frameTree) abandoned(request string) {
+	t := ft.tab
+	for _, f := range ft.byID {
+		if f.arriving != request {
+			continue
+		}
+		t.group.expected.fulfil(expectFrame + f.id)
+		if f.arriving = ""; f == t.main {
+			t.navigating = false
+			t.group.expected.fulfil(expectTab + t.id)
+			t.group.signal()
+		}
 	}
 }
 
@@ -115,12 +148,12 @@ func (ft *frameTree) parsed() {
 	}
 }
 
-func (ft *frameTree) navigated(about cdp.Frame) {
-	g, f := ft.tab.group, ft.get(about.ID)
-	f.url, f.loader = about.URL, about.Loader
+func (ft *frameTree) navigated(about cdp.Frame, restored bool) {
+	t, g, f := ft.tab, ft.tab.group, ft.get(about.ID)
+	f.url, f.loader, f.arriving = about.URL, about.Loader, ""
 	f.documents++
 	g.progress++
-	if f.awaitsWorld = f != ft.tab.main && f.world == 0; !f.awaitsWorld {
+	if f.awaitsWorld = f != t.main && f.world == 0; !f.awaitsWorld {
 		g.expected.fulfil(expectFrame + f.id)
 	}
 	for _, child := range ft.byID {
@@ -131,23 +164,23 @@ func (ft *frameTree) navigated(about cdp.Frame) {
 	if origin := originOf(f.url); origin != "" && len(g.origins) < mostOrigins {
 		g.origins[origin] = true
 	}
-	if f != ft.tab.main {
+	if f != t.main {
 		if parent := ft.byID[about.Parent]; parent != nil {
 			f.parent = parent
 		}
 		return
 	}
 
-	ft.tab.url, ft.tab.navigating, ft.tab.parsing, ft.tab.chooser = f.url+about.Fragment, false, true, nil
-	ft.tab.navigations++
-	ft.tab.status, ft.tab.loadError = ft.tab.Network.documentArrived(f.loader)
+	t.url, t.navigating, t.parsing, t.chooser = f.url+about.Fragment, false, !restored, nil
+	t.navigations++
+	t.status, t.loadError = t.Network.documentArrived(f.loader)
 	if about.UnreachableURL != "" {
-		ft.tab.url = about.UnreachableURL
-	} else if err := g.settings.CheckURL(ft.tab.url); err != nil {
+		t.url = about.UnreachableURL
+	} else if err := g.settings.CheckURL(t.url); err != nil {
 		// A page cannot go there by itself, but the browser does when a file is dropped on it.
-		ft.tab.expel(err)
+		t.expel(err)
 	} else if about.MimeType == "application/pdf" {
-		ft.tab.notice(&pb.Notice{Kind: &pb.Notice_Pdf{Pdf: true}})
+		t.notice(&pb.Notice{Kind: &pb.Notice_Pdf{Pdf: true}})
 	}
 }
 

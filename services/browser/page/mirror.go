@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/tidwall/gjson"
@@ -94,6 +95,7 @@ func (m *Mirror) apply(v *view, facts gjson.Result, patch string) error {
 	passwords, err := v.doc.Apply(patch)
 	m.notePasswords(v.doc, passwords, facts.Get("first").Bool())
 	t.group.Masker.AddHeader("Cookie", facts.Get("cookies").Str)
+	noteRefused(t, facts.Get("refused"))
 	v.focus = int(facts.Get("focus").Int())
 	if v.frame == t.main {
 		m.title = clean(facts.Get("title").Str, longestURL)
@@ -146,9 +148,23 @@ func (m *Mirror) handOver(ctx context.Context, v *view, node cdp.DOMBackendNodeI
 	}))
 }
 
+// findParent is for a frame that has come back from the back/forward cache, of which no event tells.
+func (m *Mirror) findParent(ctx context.Context, v *view) {
+	tree, _ := cdp.As[cdp.FrameTree](m.tab.wait(ctx, v.session.Start(cdp.Raw{Method: "Page.getFrameTree"}), answerGrace))
+	m.tab.group.mu.Lock()
+	defer m.tab.group.mu.Unlock()
+	if about := tree.Root.Find(v.frame.id); about != nil {
+		v.frame.parent, v.frame.url, v.frame.loader = m.tab.frames.byID[about.Parent], about.URL, about.Loader
+		v.parent = v.frame.parent
+	}
+}
+
 // embed puts each frame's mirror inside its frame element.
 func (m *Mirror) embed(ctx context.Context, views []*view) {
 	for _, v := range views {
+		if v.parent == nil && v.frame != m.tab.main && v.doc != nil {
+			m.findParent(ctx, v)
+		}
 		if v.parent == nil || v.doc == nil || (v.owner != nil && v.owner.Live()) {
 			continue
 		}
@@ -202,14 +218,16 @@ func (m *Mirror) build() {
 func (m *Mirror) AwaitMutation(ctx context.Context, limit time.Duration) error {
 	deadline := time.Now().Add(limit)
 	waiting, cancel := context.WithCancel(ctx)
+	var waiters sync.WaitGroup
+	defer waiters.Wait()
 	defer cancel()
 	for _, v := range m.views() {
 		if !v.late && m.tab.Dialogs.Blocked() == nil {
 			call := v.call("nextMutation", limit.Milliseconds())
-			go func() {
+			waiters.Go(func() {
 				_, _ = call.Wait(waiting) // a document that has gone has changed too
 				cancel()
-			}()
+			})
 		}
 	}
 	if err := m.tab.group.await(ctx, deadline, waiting.Done(), func() bool { return m.tab.closed }); !errors.Is(err, errTimeUp) {

@@ -69,7 +69,8 @@ func (n *Network) handle(session *cdp.Session, event cdp.Event) bool {
 		}
 	case *cdp.LoadingFinished:
 		if r := n.held(event.ID); r != nil && r.Failed() && !r.Static() && r.Type != "document" {
-			go n.excerpt(r, session.Start(cdp.NetworkGetResponseBody{RequestID: cdp.NetworkRequestID(r.id)}))
+			call := session.Start(cdp.NetworkGetResponseBody{RequestID: cdp.NetworkRequestID(r.id)})
+			session.Go(func() { n.excerpt(r, call) })
 		} else if r != nil {
 			n.finish(r)
 		}

@@ -112,7 +112,7 @@ func (s *settling) awaitDocument(ctx context.Context, deadline time.Time) (arriv
 	t := s.tab
 	err = t.group.await(ctx, deadline, nil, func() bool {
 		arrived = arrived || t.navigating || t.parsing
-		return t.Dialogs.open != nil || t.closed || (!t.navigating && !t.parsing)
+		return t.Dialogs.holder() != nil || t.closed || (!t.navigating && !t.parsing)
 	})
 	if !errors.Is(err, errTimeUp) {
 		return arrived, "", err

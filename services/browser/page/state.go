@@ -46,9 +46,7 @@ func (t *Tab) Page() *pb.Page {
 }
 
 func (t *Tab) blockers() (blockers []*pb.Notice) {
-	if t.Dialogs.open != nil {
-		blockers = append(blockers, &pb.Notice{Kind: &pb.Notice_Dialog{Dialog: t.Dialogs.open}})
-	}
+	blockers = t.Dialogs.notices()
 	if t.chooser != nil {
 		blockers = append(blockers, &pb.Notice{Kind: &pb.Notice_FileChooser{FileChooser: true}})
 	}
@@ -79,7 +77,7 @@ func (t *Tab) Arriving() bool {
 	return t.navigating
 }
 
-func (t *Tab) interrupted() bool { return t.Dialogs.open != nil || t.closed || t.navigating }
+func (t *Tab) interrupted() bool { return t.Dialogs.holder() != nil || t.closed || t.navigating }
 
 // DiffersFrom reports whether anything but the focus has changed or happened since a snapshot, which may be nil.
 func (t *Tab) DiffersFrom(ctx context.Context, last *history.Snapshot) bool {

@@ -125,6 +125,7 @@ func (t *Tab) prepare(session *cdp.Session) *cdp.Call {
 
 func (t *Tab) handle(session *cdp.Session, event cdp.Event) {
 	g := t.group
+	t.frames.handleRequest(event)
 	if t.Network.handle(session, event) || t.Console.handle(event) || t.PageTools.handle(event) {
 		return
 	}
@@ -164,6 +165,10 @@ func (t *Tab) attached(parent *cdp.Session, target engine.Target) {
 		return
 	}
 	session := t.attach(parent, target)
+	if t.frames.byID[target.ID] == nil { // it has come back from the back/forward cache, with no navigation to wait for
+		t.frames.get(target.ID).awaitsWorld = true
+		t.group.expected.addFor(t, expectFrame+target.ID, "a frame", briefly)
+	}
 	t.frames.get(target.ID).moveTo(session)
 	t.prepare(session)
 }

@@ -80,14 +80,13 @@ func valueOf(reply cdp.Reply, err error) (gjson.Result, error) {
 // wait returns a call's reply, unless the page cannot give one.
 func (t *Tab) wait(ctx context.Context, call *cdp.Call, limit time.Duration) (cdp.Reply, error) {
 	deadline := time.Now().Add(limit)
-	err := t.group.await(ctx, deadline, call.Done(), func() bool { return t.interrupted() || t.Dialogs.heldElsewhere() })
-	if err == nil && !call.Finished() {
-		t.group.mu.Lock()
-		maybeHeld := !t.interrupted() && t.Dialogs.heldElsewhere()
-		t.group.mu.Unlock()
-		if maybeHeld { // the other tab may be in another process after all
-			err = t.group.await(ctx, time.Now().Add(min(limit, answerGrace)), call.Done(), t.interrupted)
-		}
+	var err error
+	for interrupted := false; err == nil && !interrupted && !call.Finished(); {
+		t.Dialogs.Try(ctx)
+		err = t.group.await(ctx, deadline, call.Done(), func() bool {
+			interrupted = t.interrupted()
+			return interrupted || (t.Dialogs.untried() != nil && ctx.Err() == nil)
+		})
 	}
 	switch {
 	case call.Finished():

@@ -142,6 +142,12 @@ func start(executable string, o Options, dir *runDir) (_ *process, err error) {
 		return strings.HasPrefix(entry, "PAGESIFT_") || strings.HasPrefix(entry, "PLAYWRIGHT_MCP_")
 	})
 	cmd.Env = append(cmd.Env, "BREAKPAD_DUMP_LOCATION="+filepath.Join(dir.path, "crashes"))
+	if runtime.GOOS == "linux" {
+		if err := dir.claimSchemes(); err != nil {
+			return nil, err
+		}
+		cmd.Env = append(cmd.Env, "PATH="+dir.programs()+string(os.PathListSeparator)+os.Getenv("PATH"))
+	}
 	if err := p.family.start(cmd, childIn, childOut); err != nil {
 		return nil, err
 	}

@@ -125,7 +125,13 @@ function beginTimer(delay) {
 hookScheduler('setTimeout', 'clearTimeout clearInterval', beginTimer);
 // RxJS makes every debounce and delay of an interval, which it clears at the first tick.
 hookScheduler('setInterval', 'clearInterval clearTimeout', (delay) => includes(callSite(), 'requestAsyncId') ? beginTimer(delay) : null);
-hookScheduler('requestIdleCallback', 'cancelIdleCallback', () => begin('an idle callback', 2));
+hookScheduler('requestIdleCallback', 'cancelIdleCallback', () => {
+  // The browser is idle only after the frame that input has made it expect, and may never be on a busy page.
+  const job = begin('an idle callback', 2);
+  if (job) needFrame();
+  awaitEvent(job, window, [], LONGEST_TIMER);
+  return job;
+});
 hookScheduler('requestAnimationFrame', 'cancelAnimationFrame', () => {
   const job = begin('an animation frame', 3, true);
   // A render loop that was already running may be what draws the action's outcome.

@@ -1,7 +1,7 @@
 // Tells the sensor, from the page's own world, of shadow roots, listeners and style sheet edits.
 
 import {
-  Element, after, append, create, createElement, onSensor, pass, prototypeOf, remove, tell,
+  Element, after, append, apply, create, createElement, hook, onSensor, pass, prototypeOf, remove, tell,
 } from './wrap.js';
 
 // An event need not reveal a closed root, but a node that the sensor already has can be put in it.
@@ -40,6 +40,16 @@ for (const type of ['CSSStyleSheet', 'CSSGroupingRule', 'CSSStyleRule']) {
   after(prototypeOf(type), 'deleteRule removeRule replace replaceSync', () => tell('rules-edited'));
 }
 after(CSSStyleRule.prototype, 'selectorText', () => tell('rules-edited'), 'set');
+
+// A passkey's prompt would take the tab's input. A conditional request only offers passkeys among a field's suggestions.
+const refusal = () => new DOMException('The operation either timed out or was not allowed.', 'NotAllowedError');
+for (const name of ['get', 'create']) {
+  hook(prototypeOf('CredentialsContainer'), name, (original, self, args) => {
+    if (!args[0]?.publicKey || args[0].mediation === 'conditional') return apply(original, self, args);
+    tell('passkey');
+    return Promise.reject(refusal());
+  });
+}
 
 // Writes to a rule's declarations cannot be hooked, so the ones that the page has asked for are compared.
 const MOST_HELD_RULES = 500;

@@ -6,6 +6,7 @@ import { focusField, focusedElement, selectOptions } from './fields.js';
 import { addShadowRoot, isBehind, nearestRecord, records, roots, startOver, takePatch } from './mirror.js';
 import { isConnected } from './natives.js';
 import { elementAt, elementOf, findSpot, guardPress, releaseGuard, scroll } from './pointer.js';
+import { takeRefused } from './prompts.js';
 import { supplySheet, wantedSheets } from './rules.js';
 import { armSettling, nextFrame, nextMutation, settle, takeAnimated } from './settle.js';
 import { takeTransients } from './transients.js';
@@ -43,6 +44,7 @@ function collect(stamp, more) {
     transients: takeTransients(stamp),
     sheets: [...wantedSheets],
     declarative,
+    refused: takeRefused(),
   };
   declarative = false;
   return `${JSON.stringify(facts)}\n${patch}`;

@@ -8,7 +8,7 @@ const ANNOUNCER = '[role=alert], [role=status], [role=alertdialog], [aria-live=p
 const POPUP = '[role=menu], [role=listbox], [role=tooltip], [role=dialog], dialog';
 const MOST_SUSPECTS = 40, MOST_SIGHTINGS = 50, LONGEST_ANNOUNCEMENT = 1000, LOOK_AFTER = 20;
 const SMALL_CHANGE = 6, MOST_FLASHES = 3, LONGEST_FLASH = 200;
-const PROGRESS = /(…|\.\.\.|%)$|^(\w+ing|please wait)$|^loading|^\P{L}*$/iu;
+const TRAILS_OFF = /(…|\.\.\.)$/;
 
 /** @typedef {{role: string, tag: string, text: string, stamp: number}} Sighting `stamp` is the first snapshot that held it. */
 
@@ -30,12 +30,13 @@ const formerTexts = new Map();
  * Only notes the place: looking forces layout, which must not happen on every mutation.
  * @param {MutationRecord} mutation
  */
-export function suspect({ target, addedNodes, removedNodes, oldValue }) {
+export function suspect({ target, addedNodes, removedNodes, oldValue, previousSibling, nextSibling }) {
   if (suspects.size >= MOST_SUSPECTS * 10) return;
   const element = target instanceof Element ? target : parentNode(target);
   if (element instanceof Element) {
     if (!suspects.has(element)) suspects.set(element, false);
-    const former = oldValue ?? (removedNodes[0] instanceof Text ? removedNodes[0].data : null);
+    const wasEmpty = addedNodes[0] instanceof Text && !removedNodes.length && !previousSibling && !nextSibling;
+    const former = oldValue ?? (removedNodes[0] instanceof Text ? removedNodes[0].data : wasEmpty ? '' : null);
     if (former !== null && formerTexts.size < MOST_SUSPECTS && !formerTexts.has(element)) formerTexts.set(element, former);
   }
   for (let i = 0; i < addedNodes.length && i < 3; i++) {
@@ -60,20 +61,24 @@ function sightFlash(added, element) {
   if (flashes.size >= MOST_SUSPECTS || closest(element, `${ANNOUNCER}, ${POPUP}`) || queryIn(element, `${ANNOUNCER}, ${POPUP}`)) return;
   if (!added && !formerTexts.has(element) && !wasHidden(element)) return;
   const text = textOf(element);
-  if (text && text.length <= LONGEST_FLASH && !PROGRESS.test(text) && !(added && floats(element))) flashes.set(element, text);
+  if (text && text.length <= LONGEST_FLASH && !(added && floats(element))) flashes.set(element, text);
 }
 
 /** @param {Element} element */
 const wasHidden = (element) => !!recordOf(element)?.unrendered || !!((recordOf(element)?.styleFlags ?? 0) & INVISIBLE);
 
-/** A flash counts if the page went back to how it was. One that gave way to something else was a step on the way. */
+/**
+ * A flash counts if the page went back to how it was. One that gave way to something else was a step on the way.
+ * For one that trails off, as "Saving…" does, any other change is enough.
+ */
 function endFlashes() {
   for (const [element, text] of flashes) {
     const now = textOf(element);
     if (now === text) continue;
     flashes.delete(element);
     const undone = !now || now === formerTexts.get(element)?.replace(/\s+/g, ' ').trim();
-    const replaced = suspects.size > SMALL_CHANGE || [...suspects.values()].includes(true);
+    const replaced = suspects.size > SMALL_CHANGE || [...suspects.values()].includes(true) ||
+      (TRAILS_OFF.test(text) && [...suspects.keys()].some((other) => !Node.prototype.contains.call(other, element)));
     if (undone && !replaced && flashed.length < MOST_FLASHES) flashed.push({ role: 'status', tag: localName(element), text, stamp: 0 });
   }
 }
