@@ -6,6 +6,7 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -20,6 +21,8 @@ var sectionPattern = regexp.MustCompile(`(?m)^== (\w+) ?(.*)\n`)
 
 // TestCases plays the files in testdata/cases. Their sections start with "== ": `case NAME` starts afresh,
 // `before`, `after` and `frame JSON` set the pair of snapshots, and `ask JSON` is a FilterRequest, followed by its reply.
+// `tell` is an `ask` whose reply the reader keeps, `then` is the snapshot that follows `after`, and `acted` is the
+// page just before the action's input, with how many of the events it had.
 func TestCases(t *testing.T) {
 	files, err := filepath.Glob("testdata/cases/*.txt")
 	if err != nil || len(files) == 0 {
@@ -39,6 +42,8 @@ func playCases(t *testing.T, s *stages, file string) {
 	text := strings.ReplaceAll(string(data), "\r\n", "\n")
 	bodies := sectionPattern.Split(text, -1)[1:]
 	var name, before, after, rest string
+	var sent []byte
+	var acted *pb.SnapshotFrame
 	var rewritten strings.Builder
 	for i, section := range sectionPattern.FindAllStringSubmatch(text, -1) {
 		body := strings.TrimRight(bodies[i], "\n")
@@ -47,16 +52,32 @@ func playCases(t *testing.T, s *stages, file string) {
 			if name != "" {
 				rewritten.WriteString("\n")
 			}
-			name, before, after, rest = argument, "", "", ""
+			name, before, after, rest, sent, acted = argument, "", "", "", nil, nil
 		case "before":
 			before = body
 		case "after":
 			after = body
 		case "frame":
 			rest = argument + body
-		case "ask":
-			s.play(pairOf(t, before, after, rest))
-			got := describe(s.ask(t, decode(t, argument, &pb.FilterRequest{})))
+		case "then":
+			before, after = after, body
+		case "acted":
+			events, _ := strconv.Atoi(argument)
+			acted = pairOf(t, before, body, rest)
+			acted.Events = acted.GetEvents()[:events]
+		case "ask", "tell":
+			request := decode(t, argument, &pb.FilterRequest{})
+			if s.play(pairOf(t, before, after, rest), acted); acted != nil {
+				request.ActedFrom = actedFrom
+			}
+			if request.Sent == nil {
+				request.Sent = sent
+			}
+			reply, err := s.ask(t, request)
+			if section[1] == "tell" {
+				sent = reply.GetSent()
+			}
+			got := describe(reply, err)
 			if got != body && !*update {
 				t.Errorf("%s: %s\n--- got\n%s\n--- want\n%s", name, argument, got, body)
 			}
@@ -80,7 +101,7 @@ func describe(reply *pb.Reply, err error) string {
 		return fmt.Sprintf("%s: %s", status.Code(err), status.Convert(err).Message())
 	}
 	if reply.GetUntilMatched() {
-		return reply.GetText() + "\n(until matched)"
+		return reply.GetText() + "\n(until matched " + reply.GetUntilMatch() + ")"
 	}
 	return reply.GetText()
 }

@@ -78,11 +78,18 @@ func (s *stages) played() []*pb.SnapshotFrame {
 	return s.pairs
 }
 
+// actedFrom is the snapshot at which the second pair being played ends.
+const actedFrom = 7
+
 func (s *stages) Read(request *pb.ReadRequest, stream grpc.ServerStreamingServer[pb.ReadResponse]) error {
 	if request.GetRange().GetSession() == "lost" {
 		return status.Error(codes.NotFound, "No such session.")
 	}
-	return frames.Send(s.played()[0], func(frame *pb.SnapshotFrame) error { return stream.Send(&pb.ReadResponse{Frame: frame}) })
+	pair := s.played()[0]
+	if request.GetRange().GetTo() == actedFrom {
+		pair = s.played()[1]
+	}
+	return frames.Send(pair, func(frame *pb.SnapshotFrame) error { return stream.Send(&pb.ReadResponse{Frame: frame}) })
 }
 
 func (s *stages) Watch(_ *pb.BrowserServiceWatchRequest, stream grpc.ServerStreamingServer[pb.BrowserServiceWatchResponse]) error {
@@ -129,16 +136,17 @@ func decode[T proto.Message](t testing.TB, text string, into T) T {
 }
 
 var (
-	linePattern  = regexp.MustCompile(`^( *)- (\w+)(?: ("(?:[^"\\]|\\.)*"))?((?: \[[^\]]*\])*)(?: \{([^}]*)\})?(?:: (.*))?$`)
-	statePattern = regexp.MustCompile(`\[(\w+)=?([^\]]*)\]`)
-	rangePattern = regexp.MustCompile(`^(\d+)\.\.(\d+) `)
+	linePattern   = regexp.MustCompile(`^( *)- (\w+)(?: ("(?:[^"\\]|\\.)*"))?((?: \[[^\]]*\])*)(?: \{([^}]*)\})?(?:: (.*))?$`)
+	statePattern  = regexp.MustCompile(`\[(\w+)=?([^\]]*)\]`)
+	rangePattern  = regexp.MustCompile(`^(\d+)\.\.(\d+) `)
+	repeatPattern = regexp.MustCompile(`(?s)«(\d+)\.\.(\d+) (.*?)»`)
 
 	fieldRoles   = []string{"textbox", "searchbox", "combobox"}
 	controlRoles = append([]string{"button", "link", "checkbox", "tab", "columnheader"}, fieldRoles...)
 )
 
 // nodesOf reads snapshot lines. DOM attributes go in braces after the ref, as in {tag=a,class=big red}, and
-// a line that starts with "1..3 " stands for three, with their numbers in place of each #.
+// a line that starts with "1..3 " stands for three, with their numbers in place of each #. So does «1..3 #» in a text.
 func nodesOf(t testing.TB, text string) (nodes []*pb.Node) {
 	t.Helper()
 	for line := range strings.Lines(text) {
@@ -167,6 +175,15 @@ func nodeOf(t testing.TB, line string) *pb.Node {
 	e.Name, _ = strconv.Unquote(parts[3])
 	if unquoted, err := strconv.Unquote(e.Text); err == nil {
 		e.Text = unquoted
+	}
+	for _, bounds := range repeatPattern.FindAllStringSubmatch(e.Text, -1) {
+		first, _ := strconv.Atoi(bounds[1])
+		last, _ := strconv.Atoi(bounds[2])
+		var repeated strings.Builder
+		for n := first; n <= last; n++ {
+			repeated.WriteString(strings.ReplaceAll(bounds[3], "#", strconv.Itoa(n)))
+		}
+		e.Text = strings.Replace(e.Text, bounds[0], repeated.String(), 1)
 	}
 	if slices.Contains(fieldRoles, e.Role) {
 		e.Value, e.Text = e.Text, ""
