@@ -36,6 +36,8 @@ const (
 	// Log is a console line of a page's load, and Image a failed image of another site.
 	Log
 	Image
+	// Repeat rows say what the first page has said.
+	Repeat
 	// Counted rows are counted by a line of the first page.
 	Counted
 	// Note rows speak of the page that they are on, and make no sense on another.

@@ -72,16 +72,16 @@ func (w *writer) tickers(hits []sift.Hit) {
 		return
 	}
 	named := hits[:min(len(hits), tickersNamed)]
-	labels := make([]string, len(named))
+	names := make([]string, len(named))
 	for i, hit := range named {
 		now := hit.Change.GetElement()
 		words := cmp.Or(now.GetName(), snapshot.Content(now))
 		if snapshot.Content(now) != snapshot.Content(hit.Change.GetBefore()) {
 			words = strings.TrimSpace(now.GetName() + " " + snapshot.Content(now))
 		}
-		labels[i] = label(now.GetRole(), words, 2*shortChars)
+		names[i] = label(now.GetRole(), words, 2*shortChars)
 	}
-	line := "Ticking: " + strings.Join(labels, ", ")
+	line := "Ticking: " + strings.Join(names, ", ")
 	if more := len(hits) - len(named); more > 0 {
 		line += fmt.Sprintf(" and %d more", more)
 	}

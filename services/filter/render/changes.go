@@ -43,6 +43,8 @@ type diffWriter struct {
 	group int
 	// beyond is what long series leave to later pages.
 	beyond map[*pb.Change]int
+	// inPlace are the changes that stand for coming into sight, or leaving it.
+	inPlace map[*pb.Change]bool
 	// explained counts the hits for which it was asked why they matched.
 	explained int
 }
@@ -60,6 +62,9 @@ func (w *writer) elements(hits []sift.Hit) {
 	}
 	w.layout.Rows = slices.Grow(w.layout.Rows, len(hits)+2)
 	d := diffWriter{writer: w, places: places{frame: w.Frame}, asked: w.Plan.Narrows()}
+	if !d.asked {
+		hits = d.bySight(hits)
+	}
 	entries := d.entriesOf(hits)
 	d.rank(entries)
 	if len(hits) >= longSeriesItems && w.samples() {
@@ -183,7 +188,7 @@ func (d *diffWriter) indent() string {
 
 func (d *diffWriter) writeEntry(e *entry, previous *pb.Change) {
 	path := make([]int, 0, 16) // the rows of the hit's ancestors
-	rank := e.rank
+	rank, folded := e.rank, 0  // the hits before this one are in a run that is out of sight
 	for n, hit := range e.hits {
 		element := hit.Change.GetElement()
 		path = path[:e.depths[n]]
@@ -196,6 +201,12 @@ func (d *diffWriter) writeEntry(e *entry, previous *pb.Change) {
 			row.Rank = budget.Urgent
 		}
 		d.sample(&row, hit.Change)
+		if n > 0 && n >= folded && row.Rank != budget.Deferred && d.samples() {
+			folded = n + d.foldUnseen(row, unseenRun(e, n, d.layout.Rows[row.Parent-1].Element))
+		}
+		if n < folded && row.Rank != budget.Urgent {
+			row.Defer(budget.Counted)
+		}
 		var where, summary string
 		if n == 0 {
 			where = d.where(e, previous)
@@ -212,6 +223,9 @@ func (d *diffWriter) writeEntry(e *entry, previous *pb.Change) {
 			row.Text = d.indent() + markOf(hit) + row.Text
 		}
 		d.fill(&row, hit.Change, where, summary)
+		if row.Lazy && !d.asked && !childless && (n+2 == len(e.hits) || e.depths[n+2] <= e.depths[n]) && echoes(element, e.hits[n+1].Change.GetElement()) {
+			row.Text, row.Lazy = row.Text+snapshot.Line(nameless(element)), false
+		}
 		path = append(path, d.layout.Add(row))
 	}
 }
@@ -228,6 +242,18 @@ func (d *diffWriter) sample(row *budget.Row, change *pb.Change) {
 	if row.Rank != budget.Urgent && (isBeyond || row.Depth > 0 && d.layout.Rows[row.Parent-1].Rank == budget.Deferred) {
 		row.Defer(budget.Line)
 	}
+}
+
+// foldUnseen names a run of lines that are out of sight, in the place of the first. It returns how many that covers.
+func (d *diffWriter) foldUnseen(first budget.Row, run []*pb.Element) int {
+	lines := len(run)
+	if lines < 2 {
+		return 0
+	}
+	if names := nameUnseen(run); names != "" {
+		d.layout.Add(budget.Row{Text: d.indent() + names, Parent: first.Parent, Depth: first.Depth, Rank: first.Rank, Kind: budget.Note})
+	}
+	return lines
 }
 
 // fill completes a row that has its sign, and notes how much of the element's line it gives.
@@ -299,7 +325,7 @@ func (d *diffWriter) where(e *entry, previous *pb.Change) string {
 		if change.GetAfter() == "" && change.GetParent() != e.place.ref {
 			return where + " in " + safe(change.GetParent())
 		}
-	case change.GetType() != added || d.asked || d.header.GetWhole() || placesItself(change.GetElement().GetRole()):
+	case change.GetType() != added || d.asked || d.inPlace[change] || d.header.GetWhole() || placesItself(change.GetElement().GetRole()):
 	case previous != nil && previous.GetParent() == change.GetParent() && follows(change, previous):
 	case change.GetAfter() != "" || change.GetParent() == e.place.ref:
 		where = d.position(change)

@@ -43,6 +43,8 @@ const (
 type room struct {
 	// whole is the size up to which a page is shown whole.
 	whole int
+	// spare leaves out minor lines even from such a page.
+	spare bool
 	// aim is what the choice of lines from a larger one aims at, and fill what it is then filled up to.
 	aim, fill int
 }
@@ -64,12 +66,17 @@ type chooser struct {
 // choose returns how many characters of each line's text to show, or 0.
 func choose(p page, space room, open func(int) bool, cost func(i, chars int) int) []int {
 	c := chooser{page: p, room: space, open: open, cost: cost, taken: make([]int, len(p)), placed: make([]bool, len(p))}
-	everything := c.where(0, len(p), func(int) bool { return true })
-	if c.takeAll(everything, c.whole) {
+	all := func(int) bool { return true }
+	everything := c.where(0, len(p), all)
+	if !c.spare && c.takeAll(everything, c.whole) {
+		return c.taken
+	}
+	c.open = func(i int) bool { return p[i].minor == 0 && open(i) }
+	major := c.where(0, len(p), all)
+	if c.takeAll(major, c.whole) {
 		return c.taken
 	}
 	top, end := p.mainContent()
-	c.open = func(i int) bool { return p[i].zone != twin && open(i) }
 	c.urgent()
 	c.takeEach(c.where(0, top, func(i int) bool { return p[i].zone == content && isPlain(p[i].Element) }), c.allow(leadInTokens))
 	stop := c.read(top, end, c.allow(firstScreenTokens))
@@ -78,9 +85,9 @@ func choose(p page, space room, open func(int) bool, cost func(i, chars int) int
 	c.links(aside, menuTokens)
 	c.links(content, linkTokens)
 	c.outline()
-	c.takeAll(c.where(0, len(p), c.isLabel), c.allow(labelTokens))
+	c.labels()
 	c.takeAll(c.where(0, len(p), func(i int) bool { return p[i].GetActionable() && c.isBesideTaken(i) }), c.allow(trifleTokens))
-	c.takeAll(everything, c.used+c.scaled(trifleTokens))
+	c.takeAll(major, c.used+c.scaled(trifleTokens))
 	if c.read(stop, end, c.fill) == end {
 		c.takeEach(everything, c.fill)
 	}
@@ -227,7 +234,15 @@ func (c *chooser) isInProse(i int) bool {
 		return false
 	}
 	// A link in a message, or one that is most of its line, is what the line is for.
-	return !l.GetActionable() || parent.GetRole() != "row" && len(prose) > shortChars && 2*len(words) < len(prose) && !strings.HasPrefix(prose, words)
+	switch role := parent.GetRole(); {
+	case !l.GetActionable():
+		return true
+	case role == "row" || role == "listitem" && strings.HasPrefix(prose, words):
+		return false
+	case role == "heading":
+		return 2*len(words) < len(prose) && strings.HasPrefix(attributeOf(l.Element, "href"), "#")
+	}
+	return len(prose) > shortChars && 2*len(words) < len(prose)
 }
 
 // isSpareControl reports whether a line is one of the controls that every row of a list has, past the first rows.
@@ -336,10 +351,22 @@ func (c *chooser) outline() {
 	}
 }
 
-// isLabel reports whether a line is a few words that tell what stands beside it, or report a state.
-func (c *chooser) isLabel(i int) bool {
-	l := &c.page[i]
-	return !l.GetActionable() && l.zone != footer && len(wordsOf(l.Element)) <= shortChars && !c.isInProse(i) && l.item < sampledItems && c.isBesideTaken(i)
+// labels takes the few words that tell what stands beside them, or report a state. Among much prose they are only
+// scraps of it.
+func (c *chooser) labels() {
+	const mostProseBytes = 3000
+	prose := 0
+	labels := c.where(0, len(c.page), func(i int) bool {
+		l := &c.page[i]
+		if words := wordsOf(l.Element); len(words) > shortChars && !l.GetActionable() {
+			prose += len(words)
+			return false
+		}
+		return !l.GetActionable() && l.zone != footer && !c.isInProse(i) && l.item < sampledItems && c.isBesideTaken(i)
+	})
+	if prose <= mostProseBytes {
+		c.takeAll(labels, c.allow(labelTokens))
+	}
 }
 
 func withoutDigits(text string) string {

@@ -24,6 +24,8 @@ type Draft struct {
 	// changes are those that the reply brings the reader up to, whether it shows them or not.
 	changes []*pb.Change
 	newPage bool
+	// named are elements that the first page names in a few words, and need not name again.
+	named []*pb.Element
 }
 
 // closingTokens is the most that the line about further pages takes.
@@ -65,7 +67,10 @@ func (d *Draft) closing(rest budget.Rest, number int) string {
 	lines := rest.Lines
 	var parts []string
 	if number == 1 {
-		lines -= rest.Of[budget.Log] + rest.Of[budget.Image] + rest.Of[budget.Counted]
+		lines -= rest.Of[budget.Log] + rest.Of[budget.Image] + rest.Of[budget.Counted] + rest.Of[budget.Repeat]
+		if n := rest.Of[budget.Repeat]; n > 0 {
+			parts = append(parts, count(n, "repeat"))
+		}
 		if n := rest.Of[budget.Log]; n > 0 {
 			parts = append(parts, count(n, "log line"))
 		}

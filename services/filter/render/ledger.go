@@ -20,6 +20,9 @@ func (d *Draft) Amend(ledger sent.Ledger, page budget.Page) sent.Ledger {
 			update.Drop(e.GetRef())
 		}
 	}
+	for _, e := range d.named {
+		update.Add(e, sent.Start)
+	}
 	for _, row := range page.Shown {
 		parts := row.Parts
 		if row.Was != nil { // A change adds to what the reader had, and alone gives no line.

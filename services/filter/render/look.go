@@ -26,9 +26,9 @@ type look struct {
 	// sums[i] counts the lines before i.
 	sums []tally
 	gone map[string][]*pb.Change // by the parent's ref
-	// named is the last row that names standing parts.
-	named int
-	buf   []byte
+	// lastStanding is the last row that names standing parts.
+	lastStanding int
+	buf          []byte
 }
 
 // wholeTokens is the size of a page that is not worth another call to save some of.
@@ -55,7 +55,7 @@ func (w *writer) firstLook() {
 	l := w.newLook(true)
 	space := w.room()
 	if w.Plan.MaxSnapshotTokens == nil {
-		space = room{whole: min(space.whole, wholeTokens), aim: min(space.aim, lookTokens)}
+		space = room{whole: min(space.whole, wholeTokens), aim: min(space.aim, lookTokens), spare: true}
 	}
 	for i, change := range w.Frame.GetChanges() {
 		l.has[i] = carriedParts(w.Sent, change)
@@ -114,10 +114,18 @@ func (l *look) knows(i int) bool {
 	return l.has[i] != 0 && (l.has[i]&sent.Ref != 0 || !needsRef(l.page[i].Element))
 }
 
-// hides reports whether a line is left out for good. The name of the main part is often the page's title again.
+// hides reports whether a line is left out for good, since it only groups others.
 func (l *look) hides(i int) bool {
-	e := l.page[i].Element
-	return l.lean && (isWrapper(e) || e.GetRole() == "main" && !needsRef(e) && e.GetText() == "" && strings.Contains(l.header.GetAfter().GetTitle(), e.GetName()))
+	e, hasOneChild := l.page[i].Element, l.page[i].end > i+1 && l.page[i+1].end == l.page[i].end
+	switch role := e.GetRole(); {
+	case !l.lean || e.GetActionable() || e.GetText() != "":
+		return false
+	case role == "main": // Its name is often the page's title again.
+		return len(e.GetStates()) == 0 && strings.Contains(l.header.GetAfter().GetTitle(), e.GetName())
+	case role == "listitem" && hasOneChild || role == "search":
+		return len(e.GetStates()) == 0 && e.GetName() == ""
+	}
+	return isWrapper(e)
 }
 
 func (l *look) isBare(i int) bool {
@@ -141,10 +149,19 @@ func (l *look) isCut(i, chars int) bool {
 }
 
 func (l *look) appendLine(dst []byte, i int, where, content string) []byte {
-	if dst = snapshot.AppendHead(dst, l.page[i].Element); !l.isBare(i) {
+	e := l.page[i].Element
+	if l.echoes(i) {
+		e = nameless(e)
+	}
+	if dst = snapshot.AppendHead(dst, e); !l.isBare(i) {
 		dst = snapshot.AppendRef(dst, l.page[i].GetRef())
 	}
 	return snapshot.AppendContent(append(dst, where...), content)
+}
+
+// echoes reports whether the next line, which is printed, says a line's name.
+func (l *look) echoes(i int) bool {
+	return l.lean && l.page[i].end == i+2 && l.shown != nil && l.shown[i+1] > 0 && echoes(l.page[i].Element, l.page[i+1].Element)
 }
 
 func (l *look) cost(i, chars int) int {
@@ -195,7 +212,7 @@ func (l *look) add(i int, at spot, sign, where string) spot {
 			row.Parts = row.Parts&^sent.Rest | had&sent.Rest
 		}
 	}
-	if row.Lazy = where == "" && content == snapshot.Content(e); !row.Lazy {
+	if row.Lazy = where == "" && !l.echoes(i) && content == snapshot.Content(e); !row.Lazy {
 		row.Text = string(l.appendLine([]byte(row.Text), i, where, content))
 	}
 	if isUrgent(e) {
@@ -221,10 +238,14 @@ func (l *look) list(parent int, at spot) {
 			next = l.page[i].end
 			l.writeChild(i, last, at)
 		default:
-			for next < end && !l.within(next, l.page[next].end).wanted() {
+			for next < end && !l.within(next, l.page[next].end).wanted() && (l.page[next].minor == unseen) == (l.page[i].minor == unseen) {
 				next = l.page[next].end
 			}
-			gap = l.markGap(last, i, next, gap, at)
+			if l.page[i].minor == unseen {
+				l.foldUnseen(i, next, l.under(last, i, at))
+			} else {
+				gap = l.markGap(last, i, next, gap, at)
+			}
 			i, last = next, none
 			continue
 		}
@@ -242,10 +263,29 @@ func (l *look) writeChild(i, previous int, at spot) {
 		l.writeExceptions(i, at)
 	case !l.hides(i):
 		l.list(i, l.add(i, at, "", ""))
-	case previous != none && l.given[previous] != 0 && l.page[i].lists > 1 && l.page[previous].GetRole() == "link":
-		l.list(i, spot{at.row, at.depth + 1}) // A list within a list belongs to the link before it.
 	default:
-		l.list(i, at)
+		l.list(i, l.under(previous, i, at))
+	}
+}
+
+// under returns the spot for a wrapper's lines. A list within a list belongs to the link before it.
+func (l *look) under(previous, i int, at spot) spot {
+	if previous != none && l.given[previous] != 0 && l.page[previous].GetRole() == "link" && l.page[i].GetRole() == "list" && l.page[i].lists > 1 {
+		at.depth++
+	}
+	return at
+}
+
+// foldUnseen names the lines of a range that are out of sight, unless the page before has named them.
+func (l *look) foldUnseen(start, end int, at spot) {
+	var run []*pb.Element
+	isNew := false
+	for i := start; i < end; i++ {
+		run, isNew = append(run, l.page[i].Element), isNew || l.has[i] == 0
+	}
+	l.named = append(l.named, run...)
+	if names := nameUnseen(run); isNew && names != "" {
+		l.note(at, names)
 	}
 }
 
@@ -255,14 +295,16 @@ func (l *look) markGap(last, start, end int, marked bool, at spot) bool {
 	if last == none {
 		return marked
 	}
-	role, more := l.page[last].GetRole(), 0
+	role, more, parent := l.page[last].GetRole(), 0, l.page[last].parent
+	isInText := parent != none && l.page[parent].GetText() != ""
 	for i := start; i < end; i = l.page[i].end {
 		if l.page[i].GetRole() == role {
 			more++
 		}
 	}
 	switch {
-	case isSeries(role) && more >= worthAMark:
+	case l.page[start].minor == repeated:
+	case (isSeries(role) && !isInText || l.page[start].minor == formatting) && more >= worthAMark:
 		l.note(at, moreOf(more, role))
 	case !marked && l.page[start].zone == content && role != "link" && end-start >= worthAMark:
 		l.note(at, snapshot.Ellipsis)
@@ -309,8 +351,10 @@ func (l *look) writeRest() {
 		}
 		row := budget.Row{Rank: budget.Deferred}
 		switch {
-		case parts != 0 && isOptions(e):
+		case parts != 0 && isOptions(e), l.lean && (l.page[i].minor == unseen || l.page[i].minor == formatting):
 			row.Kind = budget.Counted
+		case l.lean && l.page[i].minor == repeated:
+			row.Kind = budget.Repeat
 		case parts == 0 && e.GetActionable() && e.GetRole() != "link":
 			row.Kind = budget.Control
 		}

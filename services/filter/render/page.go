@@ -24,7 +24,19 @@ type line struct {
 	ordinal, item int
 	// lists counts the lists round it, and form is the form that it is in.
 	lists, form int
+	minor       minor
 }
+
+// minor is why a line adds little to a first look, if it does.
+type minor uint8
+
+const (
+	// repeated lines say what the page has said already.
+	repeated minor = iota + 1
+	unseen
+	// formatting is the buttons of a form's toolbar, past the first few. Its reader types markup instead.
+	formatting
+)
 
 type zone uint8
 
@@ -32,7 +44,6 @@ const (
 	content zone = iota
 	aside        // navigation, a banner or a sidebar
 	footer
-	twin // navigation with the name of an earlier one, which by ARIA has the same links
 )
 
 func pageOf(changes []*pb.Change) page {
@@ -41,7 +52,6 @@ func pageOf(changes []*pb.Change) page {
 		role   string
 	}
 	p, counts, parent := make(page, len(changes)), map[series]int{}, none
-	menus := map[string]bool{}
 	for i, change := range changes {
 		for ; parent != none && p[parent].GetRef() != change.GetParent(); parent = p[parent].parent {
 			p[parent].end = i
@@ -56,12 +66,6 @@ func pageOf(changes []*pb.Change) page {
 		switch role {
 		case "banner", "navigation", "complementary":
 			l.zone = max(l.zone, aside)
-			if name := l.GetName(); role == "navigation" && name != "" {
-				if menus[name] {
-					l.zone = twin
-				}
-				menus[name] = true
-			}
 		case "contentinfo":
 			l.zone = max(l.zone, footer)
 		case "main":
@@ -75,7 +79,56 @@ func pageOf(changes []*pb.Change) page {
 		}
 		p[i], parent = l, i
 	}
+	p.markMinor()
 	return p
+}
+
+func (p page) markMinor() {
+	type likeness struct {
+		role, name, address string
+		table               int
+	}
+	seen := map[likeness]bool{}
+	again := func(like likeness) bool {
+		defer func() { seen[like] = true }()
+		return like.name != "" && seen[like]
+	}
+	for i := range p {
+		l, parent := &p[i], &line{}
+		if l.parent != none {
+			parent = &p[l.parent]
+		}
+		switch role := l.GetRole(); {
+		case parent.minor != 0 && !isUrgent(l.Element):
+			l.minor = parent.minor
+		case foldsAway(l.Element, parent.Element) || isUnseen(l.Element) && l.item >= sampledItems:
+			l.minor = unseen
+		case role == "button" && parent.GetRole() == "toolbar" && l.form != none && l.ordinal >= sampledItems && parent.end-l.parent > wave:
+			l.minor = formatting
+		// By ARIA, navigation with one name has the same links. A table's foot often repeats its head.
+		case role == "navigation" && again(likeness{role: role, name: l.GetName()}),
+			role == "columnheader" && l.ordinal > 0 && p.followsRow(i) && seen[likeness{role: role, name: l.GetName(), table: l.parent}]:
+			l.minor = repeated
+		case role == "columnheader":
+			again(likeness{role: role, name: l.GetName(), table: l.parent})
+		case role == "link" && len(parent.GetText()) <= shortChars || role == "link" && isItem(parent.GetRole()):
+			// The line above, or the page before, has its words. Only its ref would be new, and another does the same.
+			if address := attributeOf(l.Element, "href"); len(address) > 1 && !strings.HasPrefix(address, "javascript:") &&
+				again(likeness{role: role, name: l.GetName(), address: address}) && (l.isCarried() || strings.Contains(wordsOf(parent.Element), l.GetName())) {
+				l.minor = repeated
+			}
+		}
+	}
+}
+
+// followsRow reports whether a row of the same table comes before a line.
+func (p page) followsRow(i int) bool {
+	for at := i - 1; at > p[i].parent; at-- {
+		if p[at].GetRole() == "row" {
+			return true
+		}
+	}
+	return false
 }
 
 // inside returns the range of a line's descendants, or of all lines for none.
@@ -124,8 +177,21 @@ func isPlain(e *pb.Element) bool {
 	switch e.GetRole() {
 	case "text", "paragraph", "heading", "term", "definition", "blockquote", "code", "caption", "separator":
 		return !needsRef(e) && wordsOf(e) != ""
+	case "columnheader":
+		return !needsRef(e) && e.GetTag() == "th" && !hasState(e, "sort")
 	}
 	return false
+}
+
+// echoes reports whether a heading or a cell holds nothing but a control, its only child, whose line has the name.
+func echoes(e, child *pb.Element) bool {
+	role := e.GetRole()
+	return (role == "heading" || role == "columnheader" || role == "cell") && !e.GetActionable() && e.GetText() == "" &&
+		child.GetActionable() && e.GetName() != "" && e.GetName() == child.GetName()
+}
+
+func nameless(e *pb.Element) *pb.Element {
+	return &pb.Element{Ref: e.GetRef(), Role: e.GetRole(), States: e.GetStates()}
 }
 
 // needsRef reports whether a line is of little use without its ref.

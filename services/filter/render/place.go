@@ -128,6 +128,19 @@ func label(role, words string, chars int) string {
 	return safe(role) + " " + snapshot.Quote(cutAtWord(words, chars))
 }
 
+// labels names elements by some of their words, and does not repeat the role of the one before.
+func labels[T any](things []T, describe func(T) (role, words string), chars int) []string {
+	names, previous := make([]string, len(things)), ""
+	for i, thing := range things {
+		role, words := describe(thing)
+		if names[i] = label(role, words, chars); role == previous && words != "" {
+			names[i] = snapshot.Quote(cutAtWord(words, chars))
+		}
+		previous = role
+	}
+	return names
+}
+
 // cutAtWord is snapshot.Cut, but ends between words if one ends near the cut.
 func cutAtWord(text string, chars int) string {
 	cut := snapshot.Cut(text, chars)

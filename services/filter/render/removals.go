@@ -1,11 +1,11 @@
 package render
 
 import (
+	"cmp"
 	"fmt"
 	"iter"
 	"strings"
 
-	"github.com/pagesift/pagesift/internal/snapshot"
 	pb "github.com/pagesift/pagesift/proto/pagesift/v1"
 )
 
@@ -18,19 +18,10 @@ func removals(gone []*pb.Change, summaryOf func(*pb.Change) string) iter.Seq2[st
 	if len(gone) == 1 {
 		chars = 2 * placeChars
 	}
-	// line names elements, and does not repeat the role of the one before.
 	line := func(separator string, changes ...*pb.Change) string {
-		labels := make([]string, len(changes))
-		for i, change := range changes {
-			role, words := change.GetElement().GetRole(), wordsOf(change.GetElement())
-			if words == "" {
-				words = summaryOf(change)
-			}
-			if labels[i] = label(role, words, chars); i > 0 && words != "" && role == changes[i-1].GetElement().GetRole() {
-				labels[i] = snapshot.Quote(cutAtWord(words, chars))
-			}
-		}
-		return strings.Join(labels, separator)
+		return strings.Join(labels(changes, func(change *pb.Change) (role, words string) {
+			return change.GetElement().GetRole(), cmp.Or(wordsOf(change.GetElement()), summaryOf(change))
+		}, chars), separator)
 	}
 	return func(yield func(string, bool) bool) {
 		for rest := gone; len(rest) > 0; {

@@ -38,6 +38,7 @@ func (l *look) sum() {
 		case l.hides(i):
 		case l.shown[i] > 0:
 			t.shown++
+		case l.page[i].minor == unseen:
 		case l.knows(i):
 			t.known++
 		}
@@ -97,10 +98,10 @@ func (l *look) writeStanding(start, end int, at spot) {
 		return
 	}
 	names := l.nameRun(start, end)
-	if last := len(l.layout.Rows); last > 0 && last == l.named && l.layout.Rows[last-1].Parent == at.row && l.layout.Rows[last-1].Depth == at.depth {
+	if last := len(l.layout.Rows); last > 0 && last == l.lastStanding && l.layout.Rows[last-1].Parent == at.row && l.layout.Rows[last-1].Depth == at.depth {
 		l.layout.Rows[last-1].Text += ", " + names
 	} else {
-		l.named = l.note(at, asBefore+names).row
+		l.lastStanding = l.note(at, asBefore+names).row
 	}
 }
 
@@ -193,6 +194,9 @@ func (l *look) exceptions(parent int, at spot) {
 		t, line := l.within(i, l.page[i].end), &l.page[i]
 		switch {
 		case t.shown+t.differing+t.gone == 0:
+		case line.minor == repeated && t.shown == 0:
+		case line.minor == unseen && t.shown == 0:
+			l.foldUnseen(i, line.end, at)
 		case line.counterpart == nil && l.hides(i) && t.known == 0:
 			l.exceptions(i, at)
 		case line.counterpart == nil && t.wanted():
@@ -223,7 +227,7 @@ func (l *look) placeFor(i int, at spot) spot {
 		}
 	}
 	name := tellingLabel(n)
-	if name == "" || l.hides(i) || isPlain(e) {
+	if name == "" || l.hides(i) || l.page[i].zone != content || !isItem(e.GetRole()) && (!isContainer(e.GetRole()) || e.GetName() == "") {
 		return at
 	}
 	return spot{l.layout.Add(budget.Row{Text: "in " + name + ":", Parent: at.row, Depth: at.depth, Scaffold: true}), at.depth + 1}
