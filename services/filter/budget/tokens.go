@@ -107,7 +107,8 @@ func word(text []byte, start int) (Cost, int) {
 	if length := i - start; length > 12 {
 		eighths = max(eighths, 4*(length-8)) // Few tokens are longer than a long word.
 	}
-	return Cost(max(eighths, 8)) * token / 8, i
+	// The prices are averages. A word of several tokens may be in a language that the tokenizer knows less well.
+	return token + Cost(max(eighths-8, 0))*token/6, i
 }
 
 // space prices white space. One space before a word or punctuation is part of that, and a line break is part
@@ -176,28 +177,29 @@ var scripts = [...]struct {
 	cost        Cost
 }{
 	{0x00a0, 0x00bf, 40}, // Latin-1 signs
-	{0x00c0, 0x00ff, 16}, // Latin letters, which also break the word around them in two
-	{0x0100, 0x017f, 24},
+	{0x00c0, 0x00ff, 24}, // Latin letters, which also break the word around them in two
+	{0x0100, 0x017f, 28},
 	{0x0180, 0x02ff, 44},
 	{0x0370, 0x03ff, 19}, // Greek
-	{0x0400, 0x045f, 16}, // Cyrillic
+	{0x0400, 0x0451, 17}, // Cyrillic
+	{0x0452, 0x045f, 68}, // its letters that Russian lacks
 	{0x0460, 0x052f, 36},
 	{0x0530, 0x058f, 17}, // Armenian
 	{0x05d0, 0x05ff, 21}, // Hebrew
 	{0x0600, 0x064a, 18}, // Arabic
-	{0x064b, 0x06ff, 32},
+	{0x064b, 0x06ff, 44},
 	{0x0900, 0x09ff, 20}, // Devanagari, Bengali
-	{0x0a00, 0x0a7f, 27}, // Gurmukhi
-	{0x0a80, 0x0aff, 20}, // Gujarati
-	{0x0b00, 0x0b7f, 47}, // Oriya
+	{0x0a00, 0x0a7f, 32}, // Gurmukhi
+	{0x0a80, 0x0aff, 27}, // Gujarati
+	{0x0b00, 0x0b7f, 50}, // Oriya
 	{0x0b80, 0x0d7f, 20}, // Tamil, Telugu, Kannada, Malayalam
-	{0x0d80, 0x0dff, 27}, // Sinhala
+	{0x0d80, 0x0dff, 29}, // Sinhala
 	{0x0e00, 0x0e7f, 19}, // Thai
 	{0x0e80, 0x0fff, 76}, // Lao, Tibetan
 	{0x1000, 0x109f, 25}, // Myanmar
 	{0x10a0, 0x10ff, 17}, // Georgian
 	{0x1200, 0x137f, 90}, // Ethiopic
-	{0x1780, 0x17ff, 26}, // Khmer
+	{0x1780, 0x17ff, 29}, // Khmer
 	{0x1e00, 0x1e9f, 76},
 	{0x1ea0, 0x1eff, 10}, // Vietnamese
 	{0x1f00, 0x1fff, 84}, // Greek with accents
@@ -218,19 +220,16 @@ var scripts = [...]struct {
 //go:embed cjk.txt
 var cjkTokens string
 
-const firstKana, firstHan, firstHangul, lastHangul = 0x3040, 0x3400, 0xac00, 0xd7a3
+const firstKana, firstHangul, lastHangul = 0x3040, 0xac00, 0xd7a3
 
 func cjkCost(r rune, afterSpace bool) Cost {
 	n := r - firstKana
 	cost := Cost(cjkTokens[n+n/64]-'0') * token
-	if cost == token && (r < firstHan || r >= firstHangul) {
-		cost = token * 9 / 10 // Common syllables often share a token.
-	}
 	// Unlike a Latin word, few of these make one token with the space before them.
 	if afterSpace && r < firstHangul {
-		cost += token * 3 / 4
+		cost += token
 	} else if afterSpace {
-		cost += token / 2
+		cost += token * 2 / 3
 	}
 	return cost
 }

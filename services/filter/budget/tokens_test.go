@@ -28,7 +28,7 @@ func TestTheEstimateHoldsAgainstRecordedCounts(t *testing.T) {
 			least = 0.85
 		}
 		ratio := float64(sample.O200k) / float64(budget.Tokens(sample.Text))
-		if t.Logf("%s: %.2f", sample.Name, ratio); ratio > 1.15 || ratio < least {
+		if t.Logf("%s: %.2f", sample.Name, ratio); ratio > 1 || ratio < least {
 			t.Errorf("%s: the real count is %.2f times the estimate", sample.Name, ratio)
 		}
 	}
