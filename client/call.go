@@ -75,7 +75,7 @@ func (c *call) run(ctx context.Context) (Result, error) {
 		return Result{Text: "Closed all tabs."}, c.closePages(ctx)
 	}
 	switch {
-	case c.tool.Has(catalog.MakesFile):
+	case c.tool.Has(catalog.MakesFile) || c.action.GetNetworkRequest().GetAsFile():
 		return c.makeFile(ctx)
 	case !c.acts():
 		return c.list(ctx)

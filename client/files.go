@@ -20,6 +20,9 @@ const maxActionBytes = files.MaxReadBytes + 1<<20
 
 // attachFiles reads the files that the call names into its action, since the browser may be on another machine.
 func (c *call) attachFiles(parameters protoreflect.Message) error {
+	if request := c.action.GetNetworkRequest(); request != nil {
+		request.AsFile = c.output() != "" && strings.HasSuffix(request.GetPart(), "-body")
+	}
 	fields := parameters.Descriptor().Fields()
 	for _, path := range c.paths(catalog.Input) {
 		file, err := c.files.Read(path)

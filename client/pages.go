@@ -22,6 +22,7 @@ type pages struct {
 	id      string
 	release context.CancelFunc
 	gone    chan struct{} // closed when the stream that holds the session has ended
+	inbox   *inbox
 	// baseline is the newest snapshot that the user has been brought up to.
 	baseline uint64
 	// reached is the snapshot at which the newest action ended, told or not.
@@ -71,12 +72,14 @@ func (t *turn) act(ctx context.Context, action *pb.Action) (*pb.ActResponse, err
 	return acted, err
 }
 
-func (s *Session) send(ctx context.Context, action *pb.Action) (*pb.ActResponse, error) {
+func (t *turn) send(ctx context.Context, action *pb.Action) (*pb.ActResponse, error) {
+	s := t.Session
 	if s.pages == nil {
 		if err := s.openPages(ctx); err != nil {
 			return nil, err
 		}
 	}
+	s.pages.inbox.files.Store(t.files)
 	if !s.pages.isGone() {
 		acted, err := s.config.Browser.Act(ctx, &pb.ActRequest{Session: s.pages.id, Action: action, Keep: s.pages.needed()})
 		if err = s.config.Voice.Error(err); acted.GetProblem() != nil {
@@ -99,7 +102,7 @@ func (s *Session) send(ctx context.Context, action *pb.Action) (*pb.ActResponse,
 func (s *Session) openPages(ctx context.Context) error {
 	held, release := context.WithCancel(context.WithoutCancel(ctx))
 	defer context.AfterFunc(ctx, release)()
-	stream, err := s.config.Browser.OpenSession(held, &pb.OpenSessionRequest{RefsIssued: s.refsIssued})
+	stream, err := s.config.Browser.OpenSession(held, &pb.OpenSessionRequest{RefsIssued: s.refsIssued, TakeDownloads: true})
 	var opened *pb.OpenSessionResponse
 	if err == nil {
 		opened, err = stream.Recv()
@@ -108,17 +111,19 @@ func (s *Session) openPages(ctx context.Context) error {
 		release()
 		return err
 	}
-	gone := make(chan struct{})
+	gone, downloads := make(chan struct{}), &inbox{}
+	downloads.files.Store(s.config.Files)
 	go func() {
 		defer close(gone)
-		_, _ = stream.Recv()
+		downloads.serve(held, s.config.Browser, opened.GetSession(), stream)
 	}()
-	s.pages = &pages{id: opened.GetSession(), release: release, gone: gone}
+	s.pages = &pages{id: opened.GetSession(), release: release, gone: gone, inbox: downloads}
 	return nil
 }
 
 func (s *Session) dropPages() {
 	if s.pages != nil {
+		s.pages.inbox.finish()
 		s.pages.release()
 		<-s.pages.gone
 		s.pages = nil

@@ -51,8 +51,8 @@ func cookieTools() []Tool {
 		}},
 		{Name: "cookie_delete", Traits: Acts, About: "Delete a cookie", Params: []Param{name, domain, path}},
 		{Name: "cookie_clear", Traits: Acts, About: "Delete all cookies"},
-		{Name: "storage_state", Traits: Looks | MakesFile, About: "Save cookies and local storage, in Playwright's format", Params: []Param{filename().obvious()}},
-		{Name: "set_storage_state", Traits: Acts, About: "Replace cookies and local storage from a saved file", Params: []Param{
+		{Name: "storage_state", Traits: Looks | MakesFile, About: "Save cookies, local storage and IndexedDB, in Playwright's format", Params: []Param{filename().obvious()}},
+		{Name: "set_storage_state", Traits: Acts, About: "Replace cookies and stored data from a saved file", Params: []Param{
 			Text("filename", "").needed().means(Input),
 		}},
 	}
@@ -85,6 +85,7 @@ func networkTools() []Tool {
 		}},
 		{Name: "route_list", Traits: Looks | UnderDialog, About: "List routes", Params: []Param{page()}},
 		{Name: "unroute", Traits: Acts, About: "Remove a pattern's routes, or all", Params: []Param{Text("pattern", "").obvious()}},
+		{Name: "har_save", Traits: Looks | MakesFile, About: "Save the session's requests as a HAR file, with secrets masked", Params: []Param{filename().obvious()}},
 		{Name: "network_state_set", Traits: Acts, About: "Go offline or online", Params: []Param{choice("state", "", "online", "offline").needed()}},
 	}
 }

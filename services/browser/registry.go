@@ -13,6 +13,7 @@ import (
 	"google.golang.org/grpc/status"
 
 	"github.com/pagesift/pagesift/internal/words"
+	pb "github.com/pagesift/pagesift/proto/pagesift/v1"
 	"github.com/pagesift/pagesift/services/browser/session"
 )
 
@@ -32,10 +33,11 @@ type registry struct {
 
 type entry struct {
 	*session.Session
-	id      string
-	timeout time.Duration
-	idle    *time.Timer // nil without a timeout
-	calls   int
+	id       string
+	timeout  time.Duration
+	idle     *time.Timer // nil without a timeout
+	calls    int
+	receipts chan *pb.ConfirmDownloadRequest
 }
 
 func newRegistry(config Config, create func() *session.Session) *registry {
@@ -52,6 +54,7 @@ func (r *registry) open(held bool) (*entry, error) {
 		return nil, status.Errorf(codes.ResourceExhausted, "the browser has %d sessions, which is its limit; close one or try later", r.limit)
 	}
 	opened := &entry{Session: r.create(), id: r.instance + "." + strings.ToLower(rand.Text()), timeout: r.idleTimeout}
+	opened.receipts = make(chan *pb.ConfirmDownloadRequest, 1)
 	if opened.timeout == 0 && !held {
 		opened.timeout = unheldIdleTimeout
 	}

@@ -80,6 +80,9 @@ func (s *Service) OpenSession(request *pb.OpenSessionRequest, stream grpc.Server
 	}
 	defer s.sessions.close(opened)
 	opened.Refs().Skip(request.GetRefsIssued())
+	if request.GetTakeDownloads() {
+		opened.SaveDownloadsWith((&courier{stream: stream, receipts: opened.receipts}).deliver)
+	}
 	if err := stream.Send(&pb.OpenSessionResponse{Session: opened.id}); err != nil {
 		return err
 	}

@@ -85,6 +85,7 @@ type Action struct {
 	//	*Action_RouteList
 	//	*Action_Unroute
 	//	*Action_NetworkStateSet
+	//	*Action_HarSave
 	//	*Action_Emulate
 	//	*Action_StartVideo
 	//	*Action_StopVideo
@@ -636,6 +637,15 @@ func (x *Action) GetNetworkStateSet() *NetworkStateSet {
 	return nil
 }
 
+func (x *Action) GetHarSave() *Empty {
+	if x != nil {
+		if x, ok := x.Kind.(*Action_HarSave); ok {
+			return x.HarSave
+		}
+	}
+	return nil
+}
+
 func (x *Action) GetEmulate() *Emulate {
 	if x != nil {
 		if x, ok := x.Kind.(*Action_Emulate); ok {
@@ -909,6 +919,10 @@ type Action_NetworkStateSet struct {
 	NetworkStateSet *NetworkStateSet `protobuf:"bytes,73,opt,name=network_state_set,json=networkStateSet,proto3,oneof"`
 }
 
+type Action_HarSave struct {
+	HarSave *Empty `protobuf:"bytes,120,opt,name=har_save,json=harSave,proto3,oneof"`
+}
+
 type Action_Emulate struct {
 	Emulate *Emulate `protobuf:"bytes,140,opt,name=emulate,proto3,oneof"`
 }
@@ -1040,6 +1054,8 @@ func (*Action_RouteList) isAction_Kind() {}
 func (*Action_Unroute) isAction_Kind() {}
 
 func (*Action_NetworkStateSet) isAction_Kind() {}
+
+func (*Action_HarSave) isAction_Kind() {}
 
 func (*Action_Emulate) isAction_Kind() {}
 
@@ -2722,7 +2738,9 @@ type NetworkRequestDetails struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	Index int32                  `protobuf:"varint,1,opt,name=index,proto3" json:"index,omitempty"`
 	// "request-headers", "request-body", "response-headers" or "response-body". Default all.
-	Part          string `protobuf:"bytes,2,opt,name=part,proto3" json:"part,omitempty"`
+	Part string `protobuf:"bytes,2,opt,name=part,proto3" json:"part,omitempty"`
+	// Give a body as `ActResponse.file`: its bytes, not masked.
+	AsFile        bool `protobuf:"varint,120,opt,name=as_file,json=asFile,proto3" json:"as_file,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -2769,6 +2787,13 @@ func (x *NetworkRequestDetails) GetPart() string {
 		return x.Part
 	}
 	return ""
+}
+
+func (x *NetworkRequestDetails) GetAsFile() bool {
+	if x != nil {
+		return x.AsFile
+	}
+	return false
 }
 
 type TakeScreenshot struct {
@@ -3357,7 +3382,7 @@ func (x *StorageItem) GetValue() string {
 	return ""
 }
 
-// Replaces cookies and local storage.
+// Replaces cookies and each origin's stored data.
 type SetStorageState struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// JSON in Playwright's storage state format.
@@ -3628,7 +3653,7 @@ var File_pagesift_v1_action_proto protoreflect.FileDescriptor
 
 const file_pagesift_v1_action_proto_rawDesc = "" +
 	"\n" +
-	"\x18pagesift/v1/action.proto\x12\vpagesift.v1\x1a\x1cgoogle/protobuf/struct.proto\"\xba\x1c\n" +
+	"\x18pagesift/v1/action.proto\x12\vpagesift.v1\x1a\x1cgoogle/protobuf/struct.proto\"\xeb\x1c\n" +
 	"\x06Action\x123\n" +
 	"\bnavigate\x18\x01 \x01(\v2\x15.pagesift.v1.NavigateH\x00R\bnavigate\x129\n" +
 	"\rnavigate_back\x18\x02 \x01(\v2\x12.pagesift.v1.EmptyH\x00R\fnavigateBack\x12*\n" +
@@ -3693,7 +3718,8 @@ const file_pagesift_v1_action_proto_rawDesc = "" +
 	"\n" +
 	"route_list\x18G \x01(\v2\x12.pagesift.v1.EmptyH\x00R\trouteList\x120\n" +
 	"\aunroute\x18H \x01(\v2\x14.pagesift.v1.UnrouteH\x00R\aunroute\x12J\n" +
-	"\x11network_state_set\x18I \x01(\v2\x1c.pagesift.v1.NetworkStateSetH\x00R\x0fnetworkStateSet\x121\n" +
+	"\x11network_state_set\x18I \x01(\v2\x1c.pagesift.v1.NetworkStateSetH\x00R\x0fnetworkStateSet\x12/\n" +
+	"\bhar_save\x18x \x01(\v2\x12.pagesift.v1.EmptyH\x00R\aharSave\x121\n" +
 	"\aemulate\x18\x8c\x01 \x01(\v2\x14.pagesift.v1.EmulateH\x00R\aemulate\x12;\n" +
 	"\vstart_video\x18\x8d\x01 \x01(\v2\x17.pagesift.v1.StartVideoH\x00R\n" +
 	"startVideo\x124\n" +
@@ -3826,10 +3852,11 @@ const file_pagesift_v1_action_proto_rawDesc = "" +
 	"\x03all\x18\x02 \x01(\bR\x03all\";\n" +
 	"\x0fNetworkRequests\x12\x16\n" +
 	"\x06static\x18\x01 \x01(\bR\x06static\x12\x10\n" +
-	"\x03all\x18\x02 \x01(\bR\x03all\"A\n" +
+	"\x03all\x18\x02 \x01(\bR\x03all\"Z\n" +
 	"\x15NetworkRequestDetails\x12\x14\n" +
 	"\x05index\x18\x01 \x01(\x05R\x05index\x12\x12\n" +
-	"\x04part\x18\x02 \x01(\tR\x04part\"\x98\x01\n" +
+	"\x04part\x18\x02 \x01(\tR\x04part\x12\x17\n" +
+	"\aas_file\x18x \x01(\bR\x06asFile\"\x98\x01\n" +
 	"\x0eTakeScreenshot\x12\x16\n" +
 	"\x06target\x18\x01 \x01(\tR\x06target\x12\x12\n" +
 	"\x04type\x18\x02 \x01(\tR\x04type\x12\x1b\n" +
@@ -4013,24 +4040,25 @@ var file_pagesift_v1_action_proto_depIdxs = []int32{
 	1,  // 53: pagesift.v1.Action.route_list:type_name -> pagesift.v1.Empty
 	42, // 54: pagesift.v1.Action.unroute:type_name -> pagesift.v1.Unroute
 	43, // 55: pagesift.v1.Action.network_state_set:type_name -> pagesift.v1.NetworkStateSet
-	3,  // 56: pagesift.v1.Action.emulate:type_name -> pagesift.v1.Emulate
-	4,  // 57: pagesift.v1.Action.start_video:type_name -> pagesift.v1.StartVideo
-	1,  // 58: pagesift.v1.Action.stop_video:type_name -> pagesift.v1.Empty
-	1,  // 59: pagesift.v1.Action.webmcp_list:type_name -> pagesift.v1.Empty
-	5,  // 60: pagesift.v1.Action.webmcp_call:type_name -> pagesift.v1.CallPageTool
-	22, // 61: pagesift.v1.StartVideo.size:type_name -> pagesift.v1.Resize
-	45, // 62: pagesift.v1.CallPageTool.params:type_name -> google.protobuf.Struct
-	13, // 63: pagesift.v1.FillForm.fields:type_name -> pagesift.v1.FormField
-	2,  // 64: pagesift.v1.Drop.files:type_name -> pagesift.v1.File
-	44, // 65: pagesift.v1.Drop.data:type_name -> pagesift.v1.Drop.DataEntry
-	2,  // 66: pagesift.v1.FileUpload.files:type_name -> pagesift.v1.File
-	0,  // 67: pagesift.v1.Batch.steps:type_name -> pagesift.v1.Action
-	2,  // 68: pagesift.v1.SetStorageState.file:type_name -> pagesift.v1.File
-	69, // [69:69] is the sub-list for method output_type
-	69, // [69:69] is the sub-list for method input_type
-	69, // [69:69] is the sub-list for extension type_name
-	69, // [69:69] is the sub-list for extension extendee
-	0,  // [0:69] is the sub-list for field type_name
+	1,  // 56: pagesift.v1.Action.har_save:type_name -> pagesift.v1.Empty
+	3,  // 57: pagesift.v1.Action.emulate:type_name -> pagesift.v1.Emulate
+	4,  // 58: pagesift.v1.Action.start_video:type_name -> pagesift.v1.StartVideo
+	1,  // 59: pagesift.v1.Action.stop_video:type_name -> pagesift.v1.Empty
+	1,  // 60: pagesift.v1.Action.webmcp_list:type_name -> pagesift.v1.Empty
+	5,  // 61: pagesift.v1.Action.webmcp_call:type_name -> pagesift.v1.CallPageTool
+	22, // 62: pagesift.v1.StartVideo.size:type_name -> pagesift.v1.Resize
+	45, // 63: pagesift.v1.CallPageTool.params:type_name -> google.protobuf.Struct
+	13, // 64: pagesift.v1.FillForm.fields:type_name -> pagesift.v1.FormField
+	2,  // 65: pagesift.v1.Drop.files:type_name -> pagesift.v1.File
+	44, // 66: pagesift.v1.Drop.data:type_name -> pagesift.v1.Drop.DataEntry
+	2,  // 67: pagesift.v1.FileUpload.files:type_name -> pagesift.v1.File
+	0,  // 68: pagesift.v1.Batch.steps:type_name -> pagesift.v1.Action
+	2,  // 69: pagesift.v1.SetStorageState.file:type_name -> pagesift.v1.File
+	70, // [70:70] is the sub-list for method output_type
+	70, // [70:70] is the sub-list for method input_type
+	70, // [70:70] is the sub-list for extension type_name
+	70, // [70:70] is the sub-list for extension extendee
+	0,  // [0:70] is the sub-list for field type_name
 }
 
 func init() { file_pagesift_v1_action_proto_init() }
@@ -4095,6 +4123,7 @@ func file_pagesift_v1_action_proto_init() {
 		(*Action_RouteList)(nil),
 		(*Action_Unroute)(nil),
 		(*Action_NetworkStateSet)(nil),
+		(*Action_HarSave)(nil),
 		(*Action_Emulate)(nil),
 		(*Action_StartVideo)(nil),
 		(*Action_StopVideo)(nil),

@@ -196,7 +196,9 @@ func (x *DescribeResponse) GetSessions() int32 {
 type OpenSessionRequest struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// The client's `refs_issued` from its last session, so that a ref which it remembers cannot name another element.
-	RefsIssued    uint64 `protobuf:"varint,1,opt,name=refs_issued,json=refsIssued,proto3" json:"refs_issued,omitempty"`
+	RefsIssued uint64 `protobuf:"varint,1,opt,name=refs_issued,json=refsIssued,proto3" json:"refs_issued,omitempty"`
+	// Send finished downloads on this stream. Otherwise they are saved in the browser stage's output directory.
+	TakeDownloads bool `protobuf:"varint,120,opt,name=take_downloads,json=takeDownloads,proto3" json:"take_downloads,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -238,9 +240,18 @@ func (x *OpenSessionRequest) GetRefsIssued() uint64 {
 	return 0
 }
 
+func (x *OpenSessionRequest) GetTakeDownloads() bool {
+	if x != nil {
+		return x.TakeDownloads
+	}
+	return false
+}
+
+// The first has the session, and each later one a piece of a download.
 type OpenSessionResponse struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	Session       string                 `protobuf:"bytes,1,opt,name=session,proto3" json:"session,omitempty"`
+	Download      *DownloadPiece         `protobuf:"bytes,120,opt,name=download,proto3" json:"download,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -282,6 +293,198 @@ func (x *OpenSessionResponse) GetSession() string {
 	return ""
 }
 
+func (x *OpenSessionResponse) GetDownload() *DownloadPiece {
+	if x != nil {
+		return x.Download
+	}
+	return nil
+}
+
+// At most 1 MiB of a downloaded file. The next file comes once this one has been confirmed.
+type DownloadPiece struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Counts the session's downloads from 1.
+	Number uint64 `protobuf:"varint,1,opt,name=number,proto3" json:"number,omitempty"`
+	// As the page suggested it, so not safe to use as a path.
+	Name string `protobuf:"bytes,2,opt,name=name,proto3" json:"name,omitempty"`
+	Data []byte `protobuf:"bytes,3,opt,name=data,proto3" json:"data,omitempty"`
+	Last bool   `protobuf:"varint,4,opt,name=last,proto3" json:"last,omitempty"`
+	// With `last`: why the file could not be read to its end.
+	Error         string `protobuf:"bytes,5,opt,name=error,proto3" json:"error,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *DownloadPiece) Reset() {
+	*x = DownloadPiece{}
+	mi := &file_pagesift_v1_browser_proto_msgTypes[4]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *DownloadPiece) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*DownloadPiece) ProtoMessage() {}
+
+func (x *DownloadPiece) ProtoReflect() protoreflect.Message {
+	mi := &file_pagesift_v1_browser_proto_msgTypes[4]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use DownloadPiece.ProtoReflect.Descriptor instead.
+func (*DownloadPiece) Descriptor() ([]byte, []int) {
+	return file_pagesift_v1_browser_proto_rawDescGZIP(), []int{4}
+}
+
+func (x *DownloadPiece) GetNumber() uint64 {
+	if x != nil {
+		return x.Number
+	}
+	return 0
+}
+
+func (x *DownloadPiece) GetName() string {
+	if x != nil {
+		return x.Name
+	}
+	return ""
+}
+
+func (x *DownloadPiece) GetData() []byte {
+	if x != nil {
+		return x.Data
+	}
+	return nil
+}
+
+func (x *DownloadPiece) GetLast() bool {
+	if x != nil {
+		return x.Last
+	}
+	return false
+}
+
+func (x *DownloadPiece) GetError() string {
+	if x != nil {
+		return x.Error
+	}
+	return ""
+}
+
+type ConfirmDownloadRequest struct {
+	state   protoimpl.MessageState `protogen:"open.v1"`
+	Session string                 `protobuf:"bytes,1,opt,name=session,proto3" json:"session,omitempty"`
+	Number  uint64                 `protobuf:"varint,2,opt,name=number,proto3" json:"number,omitempty"`
+	// Where the file now is, or else why it could not be saved.
+	Path          string `protobuf:"bytes,3,opt,name=path,proto3" json:"path,omitempty"`
+	Error         string `protobuf:"bytes,4,opt,name=error,proto3" json:"error,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ConfirmDownloadRequest) Reset() {
+	*x = ConfirmDownloadRequest{}
+	mi := &file_pagesift_v1_browser_proto_msgTypes[5]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ConfirmDownloadRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ConfirmDownloadRequest) ProtoMessage() {}
+
+func (x *ConfirmDownloadRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_pagesift_v1_browser_proto_msgTypes[5]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ConfirmDownloadRequest.ProtoReflect.Descriptor instead.
+func (*ConfirmDownloadRequest) Descriptor() ([]byte, []int) {
+	return file_pagesift_v1_browser_proto_rawDescGZIP(), []int{5}
+}
+
+func (x *ConfirmDownloadRequest) GetSession() string {
+	if x != nil {
+		return x.Session
+	}
+	return ""
+}
+
+func (x *ConfirmDownloadRequest) GetNumber() uint64 {
+	if x != nil {
+		return x.Number
+	}
+	return 0
+}
+
+func (x *ConfirmDownloadRequest) GetPath() string {
+	if x != nil {
+		return x.Path
+	}
+	return ""
+}
+
+func (x *ConfirmDownloadRequest) GetError() string {
+	if x != nil {
+		return x.Error
+	}
+	return ""
+}
+
+type ConfirmDownloadResponse struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ConfirmDownloadResponse) Reset() {
+	*x = ConfirmDownloadResponse{}
+	mi := &file_pagesift_v1_browser_proto_msgTypes[6]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ConfirmDownloadResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ConfirmDownloadResponse) ProtoMessage() {}
+
+func (x *ConfirmDownloadResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_pagesift_v1_browser_proto_msgTypes[6]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ConfirmDownloadResponse.ProtoReflect.Descriptor instead.
+func (*ConfirmDownloadResponse) Descriptor() ([]byte, []int) {
+	return file_pagesift_v1_browser_proto_rawDescGZIP(), []int{6}
+}
+
 type CloseSessionRequest struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	Session       string                 `protobuf:"bytes,1,opt,name=session,proto3" json:"session,omitempty"`
@@ -291,7 +494,7 @@ type CloseSessionRequest struct {
 
 func (x *CloseSessionRequest) Reset() {
 	*x = CloseSessionRequest{}
-	mi := &file_pagesift_v1_browser_proto_msgTypes[4]
+	mi := &file_pagesift_v1_browser_proto_msgTypes[7]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -303,7 +506,7 @@ func (x *CloseSessionRequest) String() string {
 func (*CloseSessionRequest) ProtoMessage() {}
 
 func (x *CloseSessionRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_pagesift_v1_browser_proto_msgTypes[4]
+	mi := &file_pagesift_v1_browser_proto_msgTypes[7]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -316,7 +519,7 @@ func (x *CloseSessionRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CloseSessionRequest.ProtoReflect.Descriptor instead.
 func (*CloseSessionRequest) Descriptor() ([]byte, []int) {
-	return file_pagesift_v1_browser_proto_rawDescGZIP(), []int{4}
+	return file_pagesift_v1_browser_proto_rawDescGZIP(), []int{7}
 }
 
 func (x *CloseSessionRequest) GetSession() string {
@@ -334,7 +537,7 @@ type CloseSessionResponse struct {
 
 func (x *CloseSessionResponse) Reset() {
 	*x = CloseSessionResponse{}
-	mi := &file_pagesift_v1_browser_proto_msgTypes[5]
+	mi := &file_pagesift_v1_browser_proto_msgTypes[8]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -346,7 +549,7 @@ func (x *CloseSessionResponse) String() string {
 func (*CloseSessionResponse) ProtoMessage() {}
 
 func (x *CloseSessionResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_pagesift_v1_browser_proto_msgTypes[5]
+	mi := &file_pagesift_v1_browser_proto_msgTypes[8]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -359,7 +562,7 @@ func (x *CloseSessionResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CloseSessionResponse.ProtoReflect.Descriptor instead.
 func (*CloseSessionResponse) Descriptor() ([]byte, []int) {
-	return file_pagesift_v1_browser_proto_rawDescGZIP(), []int{5}
+	return file_pagesift_v1_browser_proto_rawDescGZIP(), []int{8}
 }
 
 type ActRequest struct {
@@ -376,7 +579,7 @@ type ActRequest struct {
 
 func (x *ActRequest) Reset() {
 	*x = ActRequest{}
-	mi := &file_pagesift_v1_browser_proto_msgTypes[6]
+	mi := &file_pagesift_v1_browser_proto_msgTypes[9]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -388,7 +591,7 @@ func (x *ActRequest) String() string {
 func (*ActRequest) ProtoMessage() {}
 
 func (x *ActRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_pagesift_v1_browser_proto_msgTypes[6]
+	mi := &file_pagesift_v1_browser_proto_msgTypes[9]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -401,7 +604,7 @@ func (x *ActRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ActRequest.ProtoReflect.Descriptor instead.
 func (*ActRequest) Descriptor() ([]byte, []int) {
-	return file_pagesift_v1_browser_proto_rawDescGZIP(), []int{6}
+	return file_pagesift_v1_browser_proto_rawDescGZIP(), []int{9}
 }
 
 func (x *ActRequest) GetSession() string {
@@ -450,7 +653,7 @@ type ActResponse struct {
 
 func (x *ActResponse) Reset() {
 	*x = ActResponse{}
-	mi := &file_pagesift_v1_browser_proto_msgTypes[7]
+	mi := &file_pagesift_v1_browser_proto_msgTypes[10]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -462,7 +665,7 @@ func (x *ActResponse) String() string {
 func (*ActResponse) ProtoMessage() {}
 
 func (x *ActResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_pagesift_v1_browser_proto_msgTypes[7]
+	mi := &file_pagesift_v1_browser_proto_msgTypes[10]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -475,7 +678,7 @@ func (x *ActResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ActResponse.ProtoReflect.Descriptor instead.
 func (*ActResponse) Descriptor() ([]byte, []int) {
-	return file_pagesift_v1_browser_proto_rawDescGZIP(), []int{7}
+	return file_pagesift_v1_browser_proto_rawDescGZIP(), []int{10}
 }
 
 func (x *ActResponse) GetSession() string {
@@ -551,7 +754,7 @@ type ReadRequest struct {
 
 func (x *ReadRequest) Reset() {
 	*x = ReadRequest{}
-	mi := &file_pagesift_v1_browser_proto_msgTypes[8]
+	mi := &file_pagesift_v1_browser_proto_msgTypes[11]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -563,7 +766,7 @@ func (x *ReadRequest) String() string {
 func (*ReadRequest) ProtoMessage() {}
 
 func (x *ReadRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_pagesift_v1_browser_proto_msgTypes[8]
+	mi := &file_pagesift_v1_browser_proto_msgTypes[11]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -576,7 +779,7 @@ func (x *ReadRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ReadRequest.ProtoReflect.Descriptor instead.
 func (*ReadRequest) Descriptor() ([]byte, []int) {
-	return file_pagesift_v1_browser_proto_rawDescGZIP(), []int{8}
+	return file_pagesift_v1_browser_proto_rawDescGZIP(), []int{11}
 }
 
 func (x *ReadRequest) GetRange() *Range {
@@ -602,7 +805,7 @@ type ReadResponse struct {
 
 func (x *ReadResponse) Reset() {
 	*x = ReadResponse{}
-	mi := &file_pagesift_v1_browser_proto_msgTypes[9]
+	mi := &file_pagesift_v1_browser_proto_msgTypes[12]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -614,7 +817,7 @@ func (x *ReadResponse) String() string {
 func (*ReadResponse) ProtoMessage() {}
 
 func (x *ReadResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_pagesift_v1_browser_proto_msgTypes[9]
+	mi := &file_pagesift_v1_browser_proto_msgTypes[12]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -627,7 +830,7 @@ func (x *ReadResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ReadResponse.ProtoReflect.Descriptor instead.
 func (*ReadResponse) Descriptor() ([]byte, []int) {
-	return file_pagesift_v1_browser_proto_rawDescGZIP(), []int{9}
+	return file_pagesift_v1_browser_proto_rawDescGZIP(), []int{12}
 }
 
 func (x *ReadResponse) GetFrame() *SnapshotFrame {
@@ -649,7 +852,7 @@ type BrowserServiceWatchRequest struct {
 
 func (x *BrowserServiceWatchRequest) Reset() {
 	*x = BrowserServiceWatchRequest{}
-	mi := &file_pagesift_v1_browser_proto_msgTypes[10]
+	mi := &file_pagesift_v1_browser_proto_msgTypes[13]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -661,7 +864,7 @@ func (x *BrowserServiceWatchRequest) String() string {
 func (*BrowserServiceWatchRequest) ProtoMessage() {}
 
 func (x *BrowserServiceWatchRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_pagesift_v1_browser_proto_msgTypes[10]
+	mi := &file_pagesift_v1_browser_proto_msgTypes[13]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -674,7 +877,7 @@ func (x *BrowserServiceWatchRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use BrowserServiceWatchRequest.ProtoReflect.Descriptor instead.
 func (*BrowserServiceWatchRequest) Descriptor() ([]byte, []int) {
-	return file_pagesift_v1_browser_proto_rawDescGZIP(), []int{10}
+	return file_pagesift_v1_browser_proto_rawDescGZIP(), []int{13}
 }
 
 func (x *BrowserServiceWatchRequest) GetSession() string {
@@ -707,7 +910,7 @@ type BrowserServiceWatchResponse struct {
 
 func (x *BrowserServiceWatchResponse) Reset() {
 	*x = BrowserServiceWatchResponse{}
-	mi := &file_pagesift_v1_browser_proto_msgTypes[11]
+	mi := &file_pagesift_v1_browser_proto_msgTypes[14]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -719,7 +922,7 @@ func (x *BrowserServiceWatchResponse) String() string {
 func (*BrowserServiceWatchResponse) ProtoMessage() {}
 
 func (x *BrowserServiceWatchResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_pagesift_v1_browser_proto_msgTypes[11]
+	mi := &file_pagesift_v1_browser_proto_msgTypes[14]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -732,7 +935,7 @@ func (x *BrowserServiceWatchResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use BrowserServiceWatchResponse.ProtoReflect.Descriptor instead.
 func (*BrowserServiceWatchResponse) Descriptor() ([]byte, []int) {
-	return file_pagesift_v1_browser_proto_rawDescGZIP(), []int{11}
+	return file_pagesift_v1_browser_proto_rawDescGZIP(), []int{14}
 }
 
 func (x *BrowserServiceWatchResponse) GetFrame() *SnapshotFrame {
@@ -753,12 +956,26 @@ const file_pagesift_v1_browser_proto_rawDesc = "" +
 	"\binstance\x18\x01 \x01(\tR\binstance\x12\x18\n" +
 	"\abrowser\x18\x02 \x01(\tR\abrowser\x12\x18\n" +
 	"\aversion\x18\x03 \x01(\tR\aversion\x12\x1a\n" +
-	"\bsessions\x18\x04 \x01(\x05R\bsessions\"5\n" +
+	"\bsessions\x18\x04 \x01(\x05R\bsessions\"\\\n" +
 	"\x12OpenSessionRequest\x12\x1f\n" +
 	"\vrefs_issued\x18\x01 \x01(\x04R\n" +
-	"refsIssued\"/\n" +
+	"refsIssued\x12%\n" +
+	"\x0etake_downloads\x18x \x01(\bR\rtakeDownloads\"g\n" +
 	"\x13OpenSessionResponse\x12\x18\n" +
-	"\asession\x18\x01 \x01(\tR\asession\"/\n" +
+	"\asession\x18\x01 \x01(\tR\asession\x126\n" +
+	"\bdownload\x18x \x01(\v2\x1a.pagesift.v1.DownloadPieceR\bdownload\"y\n" +
+	"\rDownloadPiece\x12\x16\n" +
+	"\x06number\x18\x01 \x01(\x04R\x06number\x12\x12\n" +
+	"\x04name\x18\x02 \x01(\tR\x04name\x12\x12\n" +
+	"\x04data\x18\x03 \x01(\fR\x04data\x12\x12\n" +
+	"\x04last\x18\x04 \x01(\bR\x04last\x12\x14\n" +
+	"\x05error\x18\x05 \x01(\tR\x05error\"t\n" +
+	"\x16ConfirmDownloadRequest\x12\x18\n" +
+	"\asession\x18\x01 \x01(\tR\asession\x12\x16\n" +
+	"\x06number\x18\x02 \x01(\x04R\x06number\x12\x12\n" +
+	"\x04path\x18\x03 \x01(\tR\x04path\x12\x14\n" +
+	"\x05error\x18\x04 \x01(\tR\x05error\"\x19\n" +
+	"\x17ConfirmDownloadResponse\"/\n" +
 	"\x13CloseSessionRequest\x12\x18\n" +
 	"\asession\x18\x01 \x01(\tR\asession\"\x16\n" +
 	"\x14CloseSessionResponse\"g\n" +
@@ -793,10 +1010,11 @@ const file_pagesift_v1_browser_proto_rawDesc = "" +
 	"\x12EXTENT_UNSPECIFIED\x10\x00\x12\x0f\n" +
 	"\vEXTENT_BOTH\x10\x01\x12\x10\n" +
 	"\fEXTENT_WHOLE\x10\x02\x12\x0f\n" +
-	"\vEXTENT_NONE\x10\x032\xd9\x03\n" +
+	"\vEXTENT_NONE\x10\x032\xb7\x04\n" +
 	"\x0eBrowserService\x12G\n" +
 	"\bDescribe\x12\x1c.pagesift.v1.DescribeRequest\x1a\x1d.pagesift.v1.DescribeResponse\x12R\n" +
-	"\vOpenSession\x12\x1f.pagesift.v1.OpenSessionRequest\x1a .pagesift.v1.OpenSessionResponse0\x01\x12S\n" +
+	"\vOpenSession\x12\x1f.pagesift.v1.OpenSessionRequest\x1a .pagesift.v1.OpenSessionResponse0\x01\x12\\\n" +
+	"\x0fConfirmDownload\x12#.pagesift.v1.ConfirmDownloadRequest\x1a$.pagesift.v1.ConfirmDownloadResponse\x12S\n" +
 	"\fCloseSession\x12 .pagesift.v1.CloseSessionRequest\x1a!.pagesift.v1.CloseSessionResponse\x128\n" +
 	"\x03Act\x12\x17.pagesift.v1.ActRequest\x1a\x18.pagesift.v1.ActResponse\x12=\n" +
 	"\x04Read\x12\x18.pagesift.v1.ReadRequest\x1a\x19.pagesift.v1.ReadResponse0\x01\x12\\\n" +
@@ -815,53 +1033,59 @@ func file_pagesift_v1_browser_proto_rawDescGZIP() []byte {
 }
 
 var file_pagesift_v1_browser_proto_enumTypes = make([]protoimpl.EnumInfo, 1)
-var file_pagesift_v1_browser_proto_msgTypes = make([]protoimpl.MessageInfo, 12)
+var file_pagesift_v1_browser_proto_msgTypes = make([]protoimpl.MessageInfo, 15)
 var file_pagesift_v1_browser_proto_goTypes = []any{
 	(Extent)(0),                         // 0: pagesift.v1.Extent
 	(*DescribeRequest)(nil),             // 1: pagesift.v1.DescribeRequest
 	(*DescribeResponse)(nil),            // 2: pagesift.v1.DescribeResponse
 	(*OpenSessionRequest)(nil),          // 3: pagesift.v1.OpenSessionRequest
 	(*OpenSessionResponse)(nil),         // 4: pagesift.v1.OpenSessionResponse
-	(*CloseSessionRequest)(nil),         // 5: pagesift.v1.CloseSessionRequest
-	(*CloseSessionResponse)(nil),        // 6: pagesift.v1.CloseSessionResponse
-	(*ActRequest)(nil),                  // 7: pagesift.v1.ActRequest
-	(*ActResponse)(nil),                 // 8: pagesift.v1.ActResponse
-	(*ReadRequest)(nil),                 // 9: pagesift.v1.ReadRequest
-	(*ReadResponse)(nil),                // 10: pagesift.v1.ReadResponse
-	(*BrowserServiceWatchRequest)(nil),  // 11: pagesift.v1.BrowserServiceWatchRequest
-	(*BrowserServiceWatchResponse)(nil), // 12: pagesift.v1.BrowserServiceWatchResponse
-	(*Action)(nil),                      // 13: pagesift.v1.Action
-	(*File)(nil),                        // 14: pagesift.v1.File
-	(*Problem)(nil),                     // 15: pagesift.v1.Problem
-	(*Range)(nil),                       // 16: pagesift.v1.Range
-	(*SnapshotFrame)(nil),               // 17: pagesift.v1.SnapshotFrame
+	(*DownloadPiece)(nil),               // 5: pagesift.v1.DownloadPiece
+	(*ConfirmDownloadRequest)(nil),      // 6: pagesift.v1.ConfirmDownloadRequest
+	(*ConfirmDownloadResponse)(nil),     // 7: pagesift.v1.ConfirmDownloadResponse
+	(*CloseSessionRequest)(nil),         // 8: pagesift.v1.CloseSessionRequest
+	(*CloseSessionResponse)(nil),        // 9: pagesift.v1.CloseSessionResponse
+	(*ActRequest)(nil),                  // 10: pagesift.v1.ActRequest
+	(*ActResponse)(nil),                 // 11: pagesift.v1.ActResponse
+	(*ReadRequest)(nil),                 // 12: pagesift.v1.ReadRequest
+	(*ReadResponse)(nil),                // 13: pagesift.v1.ReadResponse
+	(*BrowserServiceWatchRequest)(nil),  // 14: pagesift.v1.BrowserServiceWatchRequest
+	(*BrowserServiceWatchResponse)(nil), // 15: pagesift.v1.BrowserServiceWatchResponse
+	(*Action)(nil),                      // 16: pagesift.v1.Action
+	(*File)(nil),                        // 17: pagesift.v1.File
+	(*Problem)(nil),                     // 18: pagesift.v1.Problem
+	(*Range)(nil),                       // 19: pagesift.v1.Range
+	(*SnapshotFrame)(nil),               // 20: pagesift.v1.SnapshotFrame
 }
 var file_pagesift_v1_browser_proto_depIdxs = []int32{
-	13, // 0: pagesift.v1.ActRequest.action:type_name -> pagesift.v1.Action
-	14, // 1: pagesift.v1.ActResponse.file:type_name -> pagesift.v1.File
-	15, // 2: pagesift.v1.ActResponse.problem:type_name -> pagesift.v1.Problem
-	16, // 3: pagesift.v1.ReadRequest.range:type_name -> pagesift.v1.Range
-	0,  // 4: pagesift.v1.ReadRequest.extent:type_name -> pagesift.v1.Extent
-	17, // 5: pagesift.v1.ReadResponse.frame:type_name -> pagesift.v1.SnapshotFrame
-	0,  // 6: pagesift.v1.BrowserServiceWatchRequest.extent:type_name -> pagesift.v1.Extent
-	17, // 7: pagesift.v1.BrowserServiceWatchResponse.frame:type_name -> pagesift.v1.SnapshotFrame
-	1,  // 8: pagesift.v1.BrowserService.Describe:input_type -> pagesift.v1.DescribeRequest
-	3,  // 9: pagesift.v1.BrowserService.OpenSession:input_type -> pagesift.v1.OpenSessionRequest
-	5,  // 10: pagesift.v1.BrowserService.CloseSession:input_type -> pagesift.v1.CloseSessionRequest
-	7,  // 11: pagesift.v1.BrowserService.Act:input_type -> pagesift.v1.ActRequest
-	9,  // 12: pagesift.v1.BrowserService.Read:input_type -> pagesift.v1.ReadRequest
-	11, // 13: pagesift.v1.BrowserService.Watch:input_type -> pagesift.v1.BrowserServiceWatchRequest
-	2,  // 14: pagesift.v1.BrowserService.Describe:output_type -> pagesift.v1.DescribeResponse
-	4,  // 15: pagesift.v1.BrowserService.OpenSession:output_type -> pagesift.v1.OpenSessionResponse
-	6,  // 16: pagesift.v1.BrowserService.CloseSession:output_type -> pagesift.v1.CloseSessionResponse
-	8,  // 17: pagesift.v1.BrowserService.Act:output_type -> pagesift.v1.ActResponse
-	10, // 18: pagesift.v1.BrowserService.Read:output_type -> pagesift.v1.ReadResponse
-	12, // 19: pagesift.v1.BrowserService.Watch:output_type -> pagesift.v1.BrowserServiceWatchResponse
-	14, // [14:20] is the sub-list for method output_type
-	8,  // [8:14] is the sub-list for method input_type
-	8,  // [8:8] is the sub-list for extension type_name
-	8,  // [8:8] is the sub-list for extension extendee
-	0,  // [0:8] is the sub-list for field type_name
+	5,  // 0: pagesift.v1.OpenSessionResponse.download:type_name -> pagesift.v1.DownloadPiece
+	16, // 1: pagesift.v1.ActRequest.action:type_name -> pagesift.v1.Action
+	17, // 2: pagesift.v1.ActResponse.file:type_name -> pagesift.v1.File
+	18, // 3: pagesift.v1.ActResponse.problem:type_name -> pagesift.v1.Problem
+	19, // 4: pagesift.v1.ReadRequest.range:type_name -> pagesift.v1.Range
+	0,  // 5: pagesift.v1.ReadRequest.extent:type_name -> pagesift.v1.Extent
+	20, // 6: pagesift.v1.ReadResponse.frame:type_name -> pagesift.v1.SnapshotFrame
+	0,  // 7: pagesift.v1.BrowserServiceWatchRequest.extent:type_name -> pagesift.v1.Extent
+	20, // 8: pagesift.v1.BrowserServiceWatchResponse.frame:type_name -> pagesift.v1.SnapshotFrame
+	1,  // 9: pagesift.v1.BrowserService.Describe:input_type -> pagesift.v1.DescribeRequest
+	3,  // 10: pagesift.v1.BrowserService.OpenSession:input_type -> pagesift.v1.OpenSessionRequest
+	6,  // 11: pagesift.v1.BrowserService.ConfirmDownload:input_type -> pagesift.v1.ConfirmDownloadRequest
+	8,  // 12: pagesift.v1.BrowserService.CloseSession:input_type -> pagesift.v1.CloseSessionRequest
+	10, // 13: pagesift.v1.BrowserService.Act:input_type -> pagesift.v1.ActRequest
+	12, // 14: pagesift.v1.BrowserService.Read:input_type -> pagesift.v1.ReadRequest
+	14, // 15: pagesift.v1.BrowserService.Watch:input_type -> pagesift.v1.BrowserServiceWatchRequest
+	2,  // 16: pagesift.v1.BrowserService.Describe:output_type -> pagesift.v1.DescribeResponse
+	4,  // 17: pagesift.v1.BrowserService.OpenSession:output_type -> pagesift.v1.OpenSessionResponse
+	7,  // 18: pagesift.v1.BrowserService.ConfirmDownload:output_type -> pagesift.v1.ConfirmDownloadResponse
+	9,  // 19: pagesift.v1.BrowserService.CloseSession:output_type -> pagesift.v1.CloseSessionResponse
+	11, // 20: pagesift.v1.BrowserService.Act:output_type -> pagesift.v1.ActResponse
+	13, // 21: pagesift.v1.BrowserService.Read:output_type -> pagesift.v1.ReadResponse
+	15, // 22: pagesift.v1.BrowserService.Watch:output_type -> pagesift.v1.BrowserServiceWatchResponse
+	16, // [16:23] is the sub-list for method output_type
+	9,  // [9:16] is the sub-list for method input_type
+	9,  // [9:9] is the sub-list for extension type_name
+	9,  // [9:9] is the sub-list for extension extendee
+	0,  // [0:9] is the sub-list for field type_name
 }
 
 func init() { file_pagesift_v1_browser_proto_init() }
@@ -878,7 +1102,7 @@ func file_pagesift_v1_browser_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_pagesift_v1_browser_proto_rawDesc), len(file_pagesift_v1_browser_proto_rawDesc)),
 			NumEnums:      1,
-			NumMessages:   12,
+			NumMessages:   15,
 			NumExtensions: 0,
 			NumServices:   1,
 		},

@@ -19,12 +19,13 @@ import (
 const _ = grpc.SupportPackageIsVersion9
 
 const (
-	BrowserService_Describe_FullMethodName     = "/pagesift.v1.BrowserService/Describe"
-	BrowserService_OpenSession_FullMethodName  = "/pagesift.v1.BrowserService/OpenSession"
-	BrowserService_CloseSession_FullMethodName = "/pagesift.v1.BrowserService/CloseSession"
-	BrowserService_Act_FullMethodName          = "/pagesift.v1.BrowserService/Act"
-	BrowserService_Read_FullMethodName         = "/pagesift.v1.BrowserService/Read"
-	BrowserService_Watch_FullMethodName        = "/pagesift.v1.BrowserService/Watch"
+	BrowserService_Describe_FullMethodName        = "/pagesift.v1.BrowserService/Describe"
+	BrowserService_OpenSession_FullMethodName     = "/pagesift.v1.BrowserService/OpenSession"
+	BrowserService_ConfirmDownload_FullMethodName = "/pagesift.v1.BrowserService/ConfirmDownload"
+	BrowserService_CloseSession_FullMethodName    = "/pagesift.v1.BrowserService/CloseSession"
+	BrowserService_Act_FullMethodName             = "/pagesift.v1.BrowserService/Act"
+	BrowserService_Read_FullMethodName            = "/pagesift.v1.BrowserService/Read"
+	BrowserService_Watch_FullMethodName           = "/pagesift.v1.BrowserService/Watch"
 )
 
 // BrowserServiceClient is the client API for BrowserService service.
@@ -40,6 +41,8 @@ type BrowserServiceClient interface {
 	// Sends a new session's ID, then holds the session until the caller ends the stream or goes away.
 	// The stream ends when the session is closed.
 	OpenSession(ctx context.Context, in *OpenSessionRequest, opts ...grpc.CallOption) (grpc.ServerStreamingClient[OpenSessionResponse], error)
+	// Says what became of a download that came on the stream of OpenSession, which the next snapshot then tells.
+	ConfirmDownload(ctx context.Context, in *ConfirmDownloadRequest, opts ...grpc.CallOption) (*ConfirmDownloadResponse, error)
 	// Closes a session's tabs and forgets it.
 	CloseSession(ctx context.Context, in *CloseSessionRequest, opts ...grpc.CallOption) (*CloseSessionResponse, error)
 	// Does one action, waits for what it set going, and takes a snapshot. Never retry it.
@@ -89,6 +92,16 @@ func (c *browserServiceClient) OpenSession(ctx context.Context, in *OpenSessionR
 
 // This type alias is provided for backwards compatibility with existing code that references the prior non-generic stream type by name.
 type BrowserService_OpenSessionClient = grpc.ServerStreamingClient[OpenSessionResponse]
+
+func (c *browserServiceClient) ConfirmDownload(ctx context.Context, in *ConfirmDownloadRequest, opts ...grpc.CallOption) (*ConfirmDownloadResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(ConfirmDownloadResponse)
+	err := c.cc.Invoke(ctx, BrowserService_ConfirmDownload_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
 
 func (c *browserServiceClient) CloseSession(ctx context.Context, in *CloseSessionRequest, opts ...grpc.CallOption) (*CloseSessionResponse, error) {
 	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
@@ -161,6 +174,8 @@ type BrowserServiceServer interface {
 	// Sends a new session's ID, then holds the session until the caller ends the stream or goes away.
 	// The stream ends when the session is closed.
 	OpenSession(*OpenSessionRequest, grpc.ServerStreamingServer[OpenSessionResponse]) error
+	// Says what became of a download that came on the stream of OpenSession, which the next snapshot then tells.
+	ConfirmDownload(context.Context, *ConfirmDownloadRequest) (*ConfirmDownloadResponse, error)
 	// Closes a session's tabs and forgets it.
 	CloseSession(context.Context, *CloseSessionRequest) (*CloseSessionResponse, error)
 	// Does one action, waits for what it set going, and takes a snapshot. Never retry it.
@@ -187,6 +202,9 @@ func (UnimplementedBrowserServiceServer) Describe(context.Context, *DescribeRequ
 }
 func (UnimplementedBrowserServiceServer) OpenSession(*OpenSessionRequest, grpc.ServerStreamingServer[OpenSessionResponse]) error {
 	return status.Error(codes.Unimplemented, "method OpenSession not implemented")
+}
+func (UnimplementedBrowserServiceServer) ConfirmDownload(context.Context, *ConfirmDownloadRequest) (*ConfirmDownloadResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method ConfirmDownload not implemented")
 }
 func (UnimplementedBrowserServiceServer) CloseSession(context.Context, *CloseSessionRequest) (*CloseSessionResponse, error) {
 	return nil, status.Error(codes.Unimplemented, "method CloseSession not implemented")
@@ -249,6 +267,24 @@ func _BrowserService_OpenSession_Handler(srv interface{}, stream grpc.ServerStre
 
 // This type alias is provided for backwards compatibility with existing code that references the prior non-generic stream type by name.
 type BrowserService_OpenSessionServer = grpc.ServerStreamingServer[OpenSessionResponse]
+
+func _BrowserService_ConfirmDownload_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(ConfirmDownloadRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(BrowserServiceServer).ConfirmDownload(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: BrowserService_ConfirmDownload_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(BrowserServiceServer).ConfirmDownload(ctx, req.(*ConfirmDownloadRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
 
 func _BrowserService_CloseSession_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
 	in := new(CloseSessionRequest)
@@ -318,6 +354,10 @@ var BrowserService_ServiceDesc = grpc.ServiceDesc{
 		{
 			MethodName: "Describe",
 			Handler:    _BrowserService_Describe_Handler,
+		},
+		{
+			MethodName: "ConfirmDownload",
+			Handler:    _BrowserService_ConfirmDownload_Handler,
 		},
 		{
 			MethodName: "CloseSession",

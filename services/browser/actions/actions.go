@@ -81,6 +81,7 @@ func init() {
 		"set_storage_state":     with(setStorageState),
 
 		"route":             with(route),
+		"har_save":          plain(saveHAR),
 		"route_list":        plain(listRoutes),
 		"unroute":           with(unroute),
 		"network_state_set": with(setNetworkState),

@@ -14,7 +14,11 @@ func consoleMessages(c *Call, args *pb.ConsoleMessages) error {
 	severity := map[string]int{"debug": 0, "log": 1, "info": 1, "warning": 2, "error": 3}
 	c.Snapshot.Outcome.ResultKind = pb.ResultKind_RESULT_KIND_CONSOLE
 	err = c.sync()
-	c.Snapshot.Listed = slices.DeleteFunc(c.tab.Console.Messages(args.GetAll()), func(event *pb.Event) bool {
+	messages, dropped := c.tab.Console.Messages(args.GetAll())
+	if least != "error" || dropped.Failures > 0 {
+		noteDropped(c, dropped, "messages", "errors")
+	}
+	c.Snapshot.Listed = slices.DeleteFunc(messages, func(event *pb.Event) bool {
 		return severity[event.GetConsole().Level] < severity[least]
 	})
 	return err

@@ -2,6 +2,7 @@ package actions
 
 import (
 	"cmp"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"slices"
@@ -12,6 +13,24 @@ import (
 	"github.com/pagesift/pagesift/services/browser/cdp"
 	"github.com/pagesift/pagesift/services/browser/fault"
 )
+
+// browserCookie is a cookie as CDP has it.
+type browserCookie struct {
+	cookie
+	Partition *partition `json:"partitionKey,omitempty"`
+}
+
+type partition struct {
+	Site      string `json:"topLevelSite"`
+	CrossSite bool   `json:"hasCrossSiteAncestor"`
+}
+
+func (k cookie) partition() *partition {
+	if k.PartitionKey == "" {
+		return nil
+	}
+	return &partition{k.PartitionKey, k.CrossSite == nil || *k.CrossSite}
+}
 
 // contextOf returns the browser context of the current tab, or before there is one the session's default.
 func contextOf(c *Call) (cdp.BrowserBrowserContextID, error) {
@@ -29,10 +48,18 @@ func findCookies(c *Call, query *pb.CookieQuery) ([]cookie, error) {
 		return nil, err
 	}
 	reply, err := cdp.As[struct {
-		Cookies []cookie `json:"cookies"`
+		Cookies json.RawMessage `json:"cookies"`
 	}](c.group.Browser.Root.Do(c.ctx, cdp.StorageGetCookies{BrowserContextID: browserContext}))
+	var held []browserCookie
+	if err == nil {
+		err = json.Unmarshal(reply.Cookies, &held)
+	}
 	cookies := []cookie{}
-	for _, found := range reply.Cookies {
+	for _, one := range held {
+		found := one.cookie
+		if one.Partition != nil {
+			found.PartitionKey, found.CrossSite = one.Partition.Site, &one.Partition.CrossSite
+		}
 		found.SameSite = cmp.Or(found.SameSite, "Lax")
 		domain := "." + strings.TrimPrefix(strings.ToLower(query.GetDomain()), ".")
 		if (query.GetName() == "" || query.GetName() == found.Name) && strings.HasPrefix(found.Path, query.GetPath()) &&
@@ -57,6 +84,9 @@ func listCookies(c *Call, query *pb.CookieQuery) error {
 		}
 		if found.Secure {
 			line += "; Secure"
+		}
+		if found.PartitionKey != "" {
+			line += "; Partitioned=" + found.PartitionKey
 		}
 		lines = append(lines, line)
 	}
@@ -89,10 +119,12 @@ func addCookies(c *Call, cookies []cookie) error {
 	if err != nil || len(cookies) == 0 {
 		return err
 	}
-	params := map[string]any{"cookies": slices.Clone(cookies)}
+	list := make([]browserCookie, len(cookies))
+	params := map[string]any{"cookies": list}
 	for i, added := range cookies {
 		c.group.Masker.AddCookie(added.Name + "=" + added.Value)
-		params["cookies"].([]cookie)[i].Expires = max(added.Expires, 0) // a session cookie has -1
+		list[i] = browserCookie{added, added.partition()}
+		list[i].Expires, list[i].CrossSite = max(added.Expires, 0), nil // a session cookie has -1
 	}
 	if browserContext != "" {
 		params["browserContextId"] = browserContext
@@ -107,12 +139,17 @@ func addCookies(c *Call, cookies []cookie) error {
 
 func deleteCookies(c *Call, query *pb.CookieQuery) error {
 	cookies, err := findCookies(c, query)
+	cookies = slices.DeleteFunc(cookies, func(found cookie) bool { return query.GetPath() != "" && query.GetPath() != found.Path })
 	if err == nil && (len(cookies) == 0 || query.GetName() == "") {
 		return fault.Invalid("there is no cookie %s", snapshot.Quote(query.GetName()))
 	}
 	for _, found := range cookies {
-		if err == nil && (query.GetPath() == "" || query.GetPath() == found.Path) {
-			_, err = c.tab.Call(c.ctx, cdp.NetworkDeleteCookies{Name: found.Name, Domain: found.Domain, Path: found.Path})
+		if err == nil {
+			params := map[string]any{"name": found.Name, "domain": found.Domain, "path": found.Path}
+			if found.PartitionKey != "" {
+				params["partitionKey"] = found.partition()
+			}
+			_, err = c.tab.Call(c.ctx, cdp.Raw{Method: "Network.deleteCookies", Params: params})
 		}
 	}
 	return c.done(err)

@@ -1,27 +1,35 @@
 package actions
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
-	"fmt"
-	"net/http"
 	"net/url"
 	"slices"
+	"strings"
 
 	"github.com/pagesift/pagesift/internal/files"
+	"github.com/pagesift/pagesift/internal/snapshot"
 	pb "github.com/pagesift/pagesift/proto/pagesift/v1"
-	"github.com/pagesift/pagesift/services/browser/cdp"
 	"github.com/pagesift/pagesift/services/browser/fault"
 	"github.com/pagesift/pagesift/services/browser/page"
 )
 
-// StorageState is cookies and local storage in Playwright's format.
+const (
+	// mostStoredBytes bounds the databases and files in a saved state, so that it can be loaded again.
+	mostStoredBytes = 16 << 20
+	// trialOrigin is where a state's data is tried out.
+	trialOrigin = "https://trial.pagesift.invalid"
+)
+
+// StorageState is cookies and each origin's stored data, in Playwright's format.
 type StorageState struct {
-	Cookies []cookie      `json:"cookies"`
-	Origins []originState `json:"origins"`
+	Cookies  []cookie          `json:"cookies"`
+	Origins  []originState     `json:"origins"`
+	Passkeys []json.RawMessage `json:"credentials,omitempty"`
 }
 
-// A cookie has the same fields in a storage state and in CDP.
+// A cookie has the same fields in a storage state and in CDP, but for its partition.
 type cookie struct {
 	Name     string  `json:"name"`
 	Value    string  `json:"value"`
@@ -32,11 +40,16 @@ type cookie struct {
 	HTTPOnly bool    `json:"httpOnly"`
 	Secure   bool    `json:"secure"`
 	SameSite string  `json:"sameSite,omitempty"`
+	// PartitionKey is the top-level site under which alone the cookie is sent.
+	PartitionKey string `json:"partitionKey,omitempty"`
+	CrossSite    *bool  `json:"_crHasCrossSiteAncestor,omitempty"`
 }
 
 type originState struct {
-	Origin       string `json:"origin"`
-	LocalStorage []item `json:"localStorage"`
+	Origin       string            `json:"origin"`
+	LocalStorage []item            `json:"localStorage"`
+	IndexedDB    []json.RawMessage `json:"indexedDB,omitempty"`
+	Files        []json.RawMessage `json:"opfs,omitempty"`
 }
 
 type item struct {
@@ -52,6 +65,9 @@ func ParseStorageState(name string, data []byte) (*StorageState, error) {
 	}
 	if state.Cookies == nil && state.Origins == nil {
 		return nil, fault.Invalid(`%s: a storage state has "cookies" or "origins", and this has neither`, name)
+	}
+	if len(state.Passkeys) > 0 {
+		return nil, fault.Invalid(`%s: passkeys cannot be restored; remove "credentials" to load the rest`, name)
 	}
 	for i := range state.Cookies {
 		cookie := &state.Cookies[i]
@@ -77,16 +93,32 @@ func saveStorageState(c *Call) error {
 		return err
 	}
 	state := StorageState{Cookies: cookies, Origins: []originState{}}
-	const list = "Object.keys(localStorage).sort().map((name) => ({name, value: localStorage.getItem(name)}))"
-	err = visit(c, slices.Sorted(slices.Values(c.group.Origins())), func(string) string { return list }, func(origin string, value []byte) {
-		if held := (originState{Origin: origin}); json.Unmarshal(value, &held.LocalStorage) == nil && len(held.LocalStorage) > 0 {
-			state.Origins = append(state.Origins, held)
+	err = withVisitor(c, func(v visitor) error {
+		room := mostStoredBytes
+		for _, origin := range slices.Sorted(slices.Values(c.group.Origins())) {
+			held, omitted, err := v.read(origin, room)
+			if err != nil {
+				return err
+			}
+			if len(omitted) > 0 {
+				c.note("Not saved from %s: %s.", origin, snapshot.Message(strings.Join(omitted, "; ")))
+			}
+			for _, raw := range slices.Concat(held.IndexedDB, held.Files) {
+				room -= len(raw)
+			}
+			if len(held.LocalStorage)+len(held.IndexedDB)+len(held.Files) > 0 {
+				state.Origins = append(state.Origins, held)
+			}
 		}
+		return nil
 	})
 	if err != nil {
 		return err
 	}
 	data, err := json.MarshalIndent(state, "", "  ")
+	if len(data) > mostStoredBytes {
+		data, err = json.Marshal(state)
+	}
 	c.File = &pb.File{Name: "storage-state.json", MimeType: "application/json", Data: data}
 	return err
 }
@@ -100,78 +132,52 @@ func setStorageState(c *Call, args *pb.SetStorageState) error {
 	if err := spareLogins(c); err != nil {
 		return err
 	}
-	// Only the browser can tell whether it takes the cookies, so they are tried while the old ones still stand.
-	if err := addCookies(c, state.Cookies); err != nil {
-		return err
-	}
-	if err := clearCookies(c); err != nil {
-		return err
-	}
-	if err := visit(c, c.group.Origins(), func(string) string { return "localStorage.clear()" }, nil); err != nil {
+	// Only the browser can tell whether it takes the state, so that is tried while the old one still stands.
+	err = withVisitor(c, func(v visitor) error {
+		for _, held := range state.Origins {
+			if err := cmp.Or(v.write(trialOrigin, held), v.clear(trialOrigin)); err != nil {
+				return fault.Invalid("%s: %w", file.GetName(), err)
+			}
+		}
+		if err := addCookies(c, state.Cookies); err != nil {
+			return err
+		}
+		for _, origin := range slices.Concat(c.group.Origins(), state.origins()) {
+			if err := v.clear(origin); err != nil {
+				return err
+			}
+		}
+		return clearCookies(c)
+	})
+	if err != nil {
 		return err
 	}
 	return c.done(addStorageState(c, state))
 }
 
-// Restore gives a new group the state's cookies and local storage.
+func (state *StorageState) origins() (origins []string) {
+	for _, held := range state.Origins {
+		origins = append(origins, held.Origin)
+	}
+	return origins
+}
+
+// Restore gives a new group the state's cookies and stored data.
 func (state *StorageState) Restore(ctx context.Context, group *page.Group, settings *Settings) error {
 	return addStorageState(&Call{ctx: ctx, settings: settings, group: group}, state)
 }
 
 func addStorageState(c *Call, state *StorageState) error {
-	if err := addCookies(c, state.Cookies); err != nil {
+	if err := addCookies(c, state.Cookies); err != nil || len(state.Origins) == 0 {
 		return err
 	}
-	var origins []string
-	items := map[string][]item{}
-	for _, held := range state.Origins {
-		origins, items[held.Origin] = append(origins, held.Origin), append([]item{}, held.LocalStorage...)
-		c.group.AddOrigin(held.Origin)
-	}
-	return visit(c, origins, func(origin string) string {
-		list, _ := json.Marshal(items[origin]) // strings always encode
-		return fmt.Sprintf("for (const {name, value} of %s) localStorage.setItem(name, value)", list)
-	}, nil)
-}
-
-// visit runs a script at each origin, in a page of its own that is answered without the network.
-func visit(c *Call, origins []string, script func(origin string) string, result func(origin string, value []byte)) error {
-	if len(origins) == 0 {
+	return withVisitor(c, func(v visitor) error {
+		for _, held := range state.Origins {
+			c.group.AddOrigin(held.Origin)
+			if err := v.write(held.Origin, held); err != nil {
+				return err
+			}
+		}
 		return nil
-	}
-	browserContext, err := contextOf(c)
-	if err != nil {
-		return err
-	}
-	ctx, cancel := context.WithTimeout(c.ctx, c.settings.NavigationTimeout)
-	defer cancel()
-	root := c.group.Browser.Root
-	target, err := c.group.Browser.NewPage(ctx, string(browserContext))
-	if err != nil {
-		return err
-	}
-	defer root.Send(cdp.TargetCloseTarget{TargetID: cdp.TargetTargetID(target.ID)})
-	var blank *cdp.Session
-	blank = root.Attach(target.SessionID, func(event cdp.Event) {
-		if paused, ok := event.(*cdp.RequestPaused); ok {
-			blank.Send(cdp.FetchFulfillRequest{RequestID: paused.ID, ResponseCode: http.StatusOK, Body: []byte("<html>")})
-		}
 	})
-	blank.Send(cdp.FetchEnable{}, cdp.NetworkEnable{}, cdp.NetworkSetBypassServiceWorker{Bypass: true}, cdp.RuntimeRunIfWaitingForDebugger{})
-	for _, origin := range origins {
-		if _, err := blank.Do(ctx, cdp.PageNavigate{URL: origin}); err != nil {
-			return err
-		}
-		reply, err := cdp.As[cdp.Evaluation](blank.Do(ctx, cdp.RuntimeEvaluate{Expression: script(origin), ReturnByValue: true}))
-		if reply.Exception != nil {
-			err = fmt.Errorf("the local storage of %s refused: %s", origin, page.Thrown(reply.Exception))
-		}
-		if err != nil {
-			return err
-		}
-		if result != nil {
-			result(origin, reply.Result.Value)
-		}
-	}
-	return nil
 }

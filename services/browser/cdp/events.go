@@ -37,6 +37,7 @@ var events = map[string]func() Event{
 	"Network.requestWillBeSentExtraInfo": event[RequestHeadersSent],
 	"Network.responseReceived":           event[ResponseReceived],
 	"Network.responseReceivedExtraInfo":  event[ResponseHeadersReceived],
+	"Network.dataReceived":               event[DataReceived],
 	"Network.loadingFinished":            event[LoadingFinished],
 	"Network.loadingFailed":              event[LoadingFailed],
 	"Fetch.requestPaused":                event[RequestPaused],

@@ -9,6 +9,8 @@ type (
 		Loader   string        `json:"loaderId"`
 		Type     string        `json:"type"`
 		Request  HTTPRequest   `json:"request"`
+		Date     float64       `json:"wallTime"`
+		Time     float64       `json:"timestamp"`
 		Redirect *HTTPResponse `json:"redirectResponse"`
 	}
 	HTTPRequest struct {
@@ -20,8 +22,10 @@ type (
 		HasBody  bool              `json:"hasPostData"`
 	}
 	HTTPResponse struct {
-		Status  int32             `json:"status"`
-		Headers map[string]string `json:"headers"`
+		StatusText string            `json:"statusText"`
+		Protocol   string            `json:"protocol"`
+		Status     int32             `json:"status"`
+		Headers    map[string]string `json:"headers"`
 	}
 	// RequestHeadersSent and ResponseHeadersReceived alone have the cookies. They can come before RequestSent does.
 	RequestHeadersSent struct {
@@ -32,6 +36,12 @@ type (
 	ResponseReceived        struct {
 		ID       string       `json:"requestId"`
 		Response HTTPResponse `json:"response"`
+		Time     float64      `json:"timestamp"`
+	}
+	DataReceived struct {
+		ID     string  `json:"requestId"`
+		Length int     `json:"dataLength"`
+		Time   float64 `json:"timestamp"`
 	}
 	LoadingFinished struct {
 		ID string `json:"requestId"`
@@ -61,9 +71,11 @@ type (
 		Name    string `json:"suggestedFilename"`
 	}
 	DownloadProgressed struct {
-		ID    string `json:"guid"`
-		State string `json:"state"`
-		Path  string `json:"filePath"`
+		ID       string  `json:"guid"`
+		State    string  `json:"state"`
+		Received float64 `json:"receivedBytes"`
+		Total    float64 `json:"totalBytes"`
+		Path     string  `json:"filePath"`
 	}
 )
 

@@ -55,7 +55,6 @@ type (
 
 	LogEnable = proto.LogEnable
 
-	NetworkDeleteCookies              = proto.NetworkDeleteCookies
 	NetworkEmulateNetworkConditions   = proto.NetworkEmulateNetworkConditions
 	NetworkEnable                     = proto.NetworkEnable
 	NetworkErrorReason                = proto.NetworkErrorReason

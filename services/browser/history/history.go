@@ -9,7 +9,6 @@ import (
 
 	"google.golang.org/protobuf/proto"
 
-	"github.com/pagesift/pagesift/internal/words"
 	pb "github.com/pagesift/pagesift/proto/pagesift/v1"
 	"github.com/pagesift/pagesift/services/browser/axtree"
 )
@@ -71,7 +70,7 @@ type History struct {
 
 	entries    []Entry
 	entryBytes int
-	lostUpTo   uint64
+	losses     []loss
 }
 
 // NextID returns the ID that the next snapshot will get.
@@ -122,11 +121,7 @@ func (h *History) Add(s *Snapshot, entries []Entry) {
 		entry.before, entry.bytes = s.ID, proto.Size(entry.Event)+nodeOverhead/2
 		h.entries, h.entryBytes = append(h.entries, entry), h.entryBytes+entry.bytes
 	}
-	for h.entryBytes > mostEventBytes && h.entries[0].before != s.ID {
-		h.lostUpTo, h.entryBytes = h.entries[0].before, h.entryBytes-h.entries[0].bytes
-		h.entries[0] = Entry{}
-		h.entries = h.entries[1:]
-	}
+	h.trimEvents(s.ID)
 }
 
 // Keep exempts the first 32 of these snapshots from eviction, in place of those that it was given last.
@@ -165,10 +160,7 @@ func (h *History) Get(id uint64) (*Snapshot, error) {
 func (h *History) events(from, to uint64) []*pb.Event {
 	h.mu.Lock()
 	defer h.mu.Unlock()
-	var events []*pb.Event
-	if from < h.lostUpTo {
-		events = append(events, words.Event(words.Other("Some older console and network events are no longer held.")))
-	}
+	events := h.lostSince(from)
 	first, _ := slices.BinarySearchFunc(h.entries, from, func(entry Entry, from uint64) int {
 		if entry.before <= from {
 			return -1

@@ -11,10 +11,11 @@ import (
 	"github.com/pagesift/pagesift/services/browser/history"
 )
 
-// Past the first bound, only errors and notices are kept.
+// Past the first bound, only errors and notices are kept, and past the second only notices.
 const (
 	mostRoutineBytes = 4 << 20
-	mostJournalBytes = 6 << 20
+	mostUrgentBytes  = 6 << 20
+	mostJournalBytes = 7 << 20
 	// EntryOverhead is roughly what an event costs beside its text.
 	EntryOverhead = 200
 )
@@ -42,7 +43,8 @@ func (j *Journal) Notice(sentence string) { j.Tell(words.Other(sentence)) }
 func (j *Journal) Add(entry history.Entry, size int, urgent bool) {
 	j.mu.Lock()
 	defer j.mu.Unlock()
-	if j.bytes > mostJournalBytes || (j.bytes > mostRoutineBytes && !urgent) {
+	isNotice := entry.Event.GetTyped() != nil
+	if j.bytes > mostJournalBytes || (j.bytes > mostUrgentBytes && !isNotice) || (j.bytes > mostRoutineBytes && !urgent) {
 		j.dropped++
 		if urgent {
 			j.droppedErrors++

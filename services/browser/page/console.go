@@ -3,6 +3,7 @@ package page
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/pagesift/pagesift/internal/snapshot"
@@ -14,22 +15,26 @@ import (
 )
 
 const (
-	longestMessage   = 10_000
-	mostConsoleBytes = 4 << 20
-	mostStackFrames  = 10
+	longestMessage = 10_000
+	// consoleRoom is how many bytes of messages a tab holds in each tier.
+	consoleRoom     = 2 << 20
+	mostStackFrames = 10
 )
 
 type logged struct {
 	event      *pb.Event
 	navigation int
 	size       int
+	order      int
 }
 
 // Console holds a tab's console messages and uncaught errors, under the group's mu.
 type Console struct {
 	tab     *Tab
-	entries []logged
-	size    int
+	entries [tiers][]logged
+	size    [tiers]int
+	count   int
+	dropped dropCount
 }
 
 // handle reports whether the event was a console message or an uncaught error.
@@ -70,29 +75,39 @@ func (c *Console) handle(event cdp.Event) bool {
 
 func (c *Console) log(message *pb.ConsoleMessage) {
 	t := c.tab
-	entry := logged{&pb.Event{Kind: &pb.Event_Console{Console: message}}, t.navigations, len(message.Message) + len(message.Stack) + journal.EntryOverhead}
-	c.entries, c.size = append(c.entries, entry), c.size+entry.size
-	for c.size > mostConsoleBytes {
-		c.size -= c.entries[0].size
-		c.entries[0] = logged{}
-		c.entries = c.entries[1:]
+	c.count++
+	entry := logged{&pb.Event{Kind: &pb.Event_Console{Console: message}}, t.navigations, len(message.Message) + len(message.Stack) + journal.EntryOverhead, c.count}
+	kind := routine
+	switch message.Level {
+	case "error":
+		kind = failing
+	case "warning":
+		kind = notable
+	}
+	c.entries[kind], c.size[kind] = append(c.entries[kind], entry), c.size[kind]+entry.size
+	for c.size[kind] > consoleRoom {
+		oldest := &c.entries[kind][0]
+		c.dropped.add(t, oldest.navigation, kind)
+		c.size[kind], c.entries[kind], *oldest = c.size[kind]-oldest.size, c.entries[kind][1:], logged{}
 	}
 	if t.group.current == t && t.group.settings.reportsConsole(message.Level) {
 		t.group.Journal.Add(history.Entry{Event: entry.event}, entry.size, message.Level == "error")
 	}
 }
 
-// Messages returns the messages since the last navigation, or all that are held.
-func (c *Console) Messages(all bool) []*pb.Event {
+// Messages returns the messages since the last navigation, or all that are held, and counts the rest.
+func (c *Console) Messages(all bool) ([]*pb.Event, Dropped) {
 	c.tab.group.mu.Lock()
 	defer c.tab.group.mu.Unlock()
 	var events []*pb.Event
-	for _, entry := range c.entries {
+	entries := slices.Concat(c.entries[:]...)
+	slices.SortFunc(entries, func(a, b logged) int { return cmp.Compare(a.order, b.order) })
+	for _, entry := range entries {
 		if all || entry.navigation == c.tab.navigations {
 			events = append(events, entry.event)
 		}
 	}
-	return events
+	return events, c.dropped.get(c.tab, all)
 }
 
 // clean makes text from an event fit for a proto, and frees the event's buffer.

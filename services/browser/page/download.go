@@ -1,6 +1,8 @@
 package page
 
 import (
+	"fmt"
+	"io"
 	"os"
 	"path/filepath"
 	"sync"
@@ -13,9 +15,23 @@ import (
 // downloadWait is how long a reply waits for a download that has begun, so that a small one is told of once.
 const downloadWait = time.Second
 
+// Downloads are refused past these, so that a page cannot fill the disk. The first two start anew with each action.
+const (
+	mostDownloads     = 200
+	mostDownloadBytes = 8 << 30
+	largestDownload   = 4 << 30
+)
+
+// A Saver stores a finished download under a name that the page suggested, and returns its path.
+type Saver func(suggestedName string, content io.Reader) (path string, err error)
+
 type download struct {
-	name      string
-	announced bool
+	browserContext string
+	size           float64
+	refusal        string
+	name           string
+	announced      bool
+	ended          bool // it is being saved
 }
 
 // keepsOwn is true where a person's own downloads share the setting, and must stay where they would go.
@@ -38,7 +54,8 @@ func (ds *downloads) allow(browserContext string) {
 type downloads struct {
 	group  *Group
 	active map[string]*download
-	begun  int // since the action began
+	begun  int     // since the action began
+	bytes  float64 // of those
 	saving sync.WaitGroup
 }
 
@@ -60,8 +77,13 @@ func (ds *downloads) began(event *cdp.DownloadBegan) {
 	if t == nil {
 		return
 	}
-	ds.active[event.ID] = &download{name: clean(event.Name, 255)}
-	ds.begun++
+	d := &download{name: clean(event.Name, 255), browserContext: g.contexts[t.contextName]}
+	ds.active[event.ID] = d
+	if ds.begun++; ds.begun == 1 {
+		ds.bytes = 0
+	} else if ds.begun > mostDownloads {
+		ds.refuse(event.ID, d, fmt.Sprintf("one action may start %d downloads", mostDownloads))
+	}
 	g.expected.add(expectDownload+event.ID, "a download", downloadWait)
 	g.expected.fulfil(expectDownload)
 	if !t.announced && t.navigations == 0 { // a tab that was opened only to start it
@@ -72,31 +94,61 @@ func (ds *downloads) began(event *cdp.DownloadBegan) {
 func (ds *downloads) progressed(event *cdp.DownloadProgressed) {
 	g := ds.group
 	d := ds.active[event.ID]
-	if d == nil || event.State == "inProgress" || g.closed {
+	if d == nil || g.closed {
 		return
 	}
-	delete(ds.active, event.ID)
+	size := max(event.Received, event.Total)
+	ds.bytes, d.size = ds.bytes+size-d.size, size
+	if size > largestDownload {
+		ds.refuse(event.ID, d, fmt.Sprintf("it is larger than the limit of %d GB", largestDownload>>30))
+	} else if ds.bytes > mostDownloadBytes {
+		ds.refuse(event.ID, d, fmt.Sprintf("the downloads of one action may hold %d GB", mostDownloadBytes>>30))
+	}
+	if event.State == "inProgress" || d.ended {
+		return
+	}
+	d.ended = true
 	ds.saving.Go(func() {
 		ended := &pb.Download{Name: d.name, End: &pb.Download_Cancelled{Cancelled: true}}
-		if event.State == "completed" {
+		if d.refusal != "" {
+			ended.End = &pb.Download_Error{Error: d.refusal}
+			_ = os.Remove(ds.temporary(event.ID)) // a small one ends before it can be cancelled
+		} else if event.State == "completed" {
 			ended = ds.keep(event.ID, d.name, event.Path)
 		}
-		ds.tell(ended)
 		g.mu.Lock()
 		defer g.mu.Unlock()
+		ds.tell(ended)
+		delete(ds.active, event.ID)
 		g.expected.fulfil(expectDownload + event.ID)
 	})
 }
 
+func (ds *downloads) refuse(id string, d *download, reason string) {
+	if d.refusal != "" {
+		return
+	}
+	d.refusal, d.announced = reason, true
+	params := map[string]any{"guid": id}
+	if d.browserContext != "" {
+		params["browserContextId"] = d.browserContext
+	}
+	ds.group.Browser.Root.Send(cdp.Raw{Method: "Browser.cancelDownload", Params: params})
+}
+
+func (ds *downloads) temporary(id string) string {
+	return filepath.Join(ds.group.Browser.ScratchDir(), filepath.Base(id))
+}
+
 // keep moves a finished download to the output directory, and says where it is.
 func (ds *downloads) keep(id, name, browserPath string) *pb.Download {
-	temporary := filepath.Join(ds.group.Browser.ScratchDir(), filepath.Base(id))
+	temporary := ds.temporary(id)
 	file, err := os.Open(temporary)
 	if err != nil {
 		return &pb.Download{Name: name, End: &pb.Download_RemotePath{RemotePath: clean(browserPath, longestURL)}}
 	}
 	defer func() { _, _ = file.Close(), os.Remove(temporary) }()
-	path, err := ds.group.settings.Files.Save(name, file)
+	path, err := ds.group.SaveDownload(name, file)
 	if err != nil {
 		return &pb.Download{Name: name, End: &pb.Download_Error{Error: clean(err.Error(), longestURL)}}
 	}

@@ -41,11 +41,12 @@ type Settings struct {
 
 // Shared is what a session keeps when its browser dies.
 type Shared struct {
-	Refs    *axtree.Refs
-	Masker  *secrets.Masker
-	Rules   *intercept.Rules
-	Journal *journal.Journal
-	History *history.History
+	Refs         *axtree.Refs
+	Masker       *secrets.Masker
+	Rules        *intercept.Rules
+	Journal      *journal.Journal
+	History      *history.History
+	SaveDownload Saver
 }
 
 // Group is a session's tabs in one browser. Its methods, and its tabs', are for one goroutine at a time.

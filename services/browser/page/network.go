@@ -14,9 +14,9 @@ import (
 )
 
 const (
-	mostRequests   = 1000
-	longestURL     = 4000
-	longestExcerpt = 2000
+	mostEarlyHeaders = 1000
+	longestURL       = 4000
+	longestExcerpt   = 2000
 	// excerptWait is how long a failed response's body may hold up a reply.
 	excerptWait = 200 * time.Millisecond
 	// Chromium keeps bodies for later reading in buffers of these sizes.
@@ -39,33 +39,39 @@ func (n *Network) sheetRequest(v *view, url string) cdp.NetworkRequestID {
 }
 
 // Network follows a tab's requests, under the group's mu.
-type Network struct{ tab *Tab }
+type Network struct {
+	tab     *Tab
+	dropped dropCount
+}
 
 // handle reports whether the event was about the network.
 func (n *Network) handle(session *cdp.Session, event cdp.Event) bool {
 	g := n.tab.group
 	switch event := event.(type) {
 	case *cdp.RequestSent:
-		if r := g.Traffic.request(event.ID); r != nil && event.Redirect != nil {
-			n.responded(r, *event.Redirect)
+		if r := g.Traffic.byID[event.ID]; r != nil && event.Redirect != nil {
+			n.responded(r, *event.Redirect, event.Time)
+			r.redirected = true
 			n.finish(r)
 		}
 		n.requested(session, event)
 	case *cdp.RequestHeadersSent:
-		if headers, r := g.Traffic.headers(event.Headers), g.Traffic.request(event.ID); r != nil {
-			maps.Copy(r.RequestHeaders, headers)
-		}
+		g.Traffic.sentHeaders(event.ID, g.Traffic.headers(event.Headers))
 	case *cdp.ResponseHeadersReceived:
-		if headers, r := g.Traffic.headers(event.Headers), g.Traffic.request(event.ID); r != nil {
+		if headers, r := g.Traffic.headers(event.Headers), g.Traffic.byID[event.ID]; r != nil {
 			maps.Copy(r.ResponseHeaders, headers)
 		}
 	case *cdp.ResponseReceived:
 		if r := n.held(event.ID); r != nil {
 			r.session = session
-			n.responded(r, event.Response)
+			n.responded(r, event.Response, event.Time)
 			if r.Failed() && !r.Static() {
 				g.expected.addFor(n.tab, expectRequest+r.id, "a failed request's body", excerptWait)
 			}
+		}
+	case *cdp.DataReceived:
+		if r := g.Traffic.byID[event.ID]; r != nil {
+			r.Size, r.Ended = r.Size+event.Length, event.Time
 		}
 	case *cdp.LoadingFinished:
 		if r := n.held(event.ID); r != nil && r.Failed() && !r.Static() && r.Type != "document" {
@@ -86,7 +92,7 @@ func (n *Network) handle(session *cdp.Session, event cdp.Event) bool {
 
 // held returns a request. One that has been let go of is not waited for.
 func (n *Network) held(id string) *Request {
-	r := n.tab.group.Traffic.request(id)
+	r := n.tab.group.Traffic.byID[id]
 	if r == nil {
 		n.tab.group.expected.fulfil(expectRequest + id)
 	}
@@ -124,21 +130,21 @@ func (n *Network) requested(session *cdp.Session, event *cdp.RequestSent) {
 		Index: g.Journal.NextRequest(), Method: clean(about.Method, 20), URL: clean(url, longestURL), Type: clean(kind, 20),
 		RequestHeaders: g.Traffic.headers(about.Headers), ResponseHeaders: map[string]string{}, HasBody: about.HasBody,
 		tab: n.tab, session: session, navigation: n.tab.navigations,
-		id: event.ID, loader: event.Loader,
+		id: event.ID, loader: event.Loader, sent: about.Body, Date: event.Date, Began: event.Time,
 	}
-	if len(g.Traffic.requests) == mostRequests {
-		g.Traffic.requests[0] = nil
-		g.Traffic.requests = g.Traffic.requests[1:]
+	g.Traffic.hold(r)
+	if headers, told := g.Traffic.early[r.id]; told {
+		delete(g.Traffic.early, r.id)
+		g.Traffic.sentHeaders(r.id, headers)
 	}
-	g.Traffic.requests = append(g.Traffic.requests, r)
 	// The sensor follows fetch and XMLHttpRequest itself, because only it can tell what caused them.
 	if kind == "script" || kind == "stylesheet" {
 		g.expected.addFor(n.tab, expectRequest+r.id, "a request to "+r.URL, indefinitely)
 	}
 }
 
-func (n *Network) responded(r *Request, response cdp.HTTPResponse) {
-	r.Status = response.Status
+func (n *Network) responded(r *Request, response cdp.HTTPResponse, at float64) {
+	r.Status, r.StatusText, r.Protocol, r.Answered = response.Status, clean(response.StatusText, 200), response.Protocol, at
 	maps.Copy(r.ResponseHeaders, n.tab.group.Traffic.headers(response.Headers))
 }
 
@@ -148,7 +154,9 @@ func (n *Network) excerpt(r *Request, call *cdp.Call) {
 	body, _ := cdp.As[cdp.Body](call.Wait(context.Background()))
 	n.tab.group.mu.Lock()
 	defer n.tab.group.mu.Unlock()
-	r.excerpt = clean(string(body.Bytes()), longestExcerpt)
+	if text, isText := r.received(body).Text(); isText {
+		r.excerpt = clean(text, longestExcerpt)
+	}
 	n.finish(r)
 }
 
@@ -188,18 +196,16 @@ func (n *Network) documentArrived(loader string) (status int32, failure string) 
 	return status, failure
 }
 
-// Requests returns copies of the tab's requests since the last navigation, or of all that are held.
-func (n *Network) Requests(all bool) []Request {
+// Requests returns copies of the tab's requests since the last navigation, or of all that are held, and counts the rest.
+func (n *Network) Requests(all bool) ([]Request, Dropped) {
 	t := n.tab
 	t.group.mu.Lock()
 	defer t.group.mu.Unlock()
 	var requests []Request
 	for _, r := range t.group.Traffic.requests {
 		if r.tab == t && (all || r.navigation == t.navigations) {
-			held := *r
-			held.RequestHeaders, held.ResponseHeaders = maps.Clone(r.RequestHeaders), maps.Clone(r.ResponseHeaders)
-			requests = append(requests, held)
+			requests = append(requests, r.copied())
 		}
 	}
-	return requests
+	return requests, n.dropped.get(t, all)
 }

@@ -1,11 +1,9 @@
 package page
 
 import (
-	"context"
-	"fmt"
+	"maps"
 	"slices"
 
-	"github.com/pagesift/pagesift/internal/snapshot"
 	pb "github.com/pagesift/pagesift/proto/pagesift/v1"
 	"github.com/pagesift/pagesift/services/browser/cdp"
 )
@@ -18,14 +16,22 @@ type Request struct {
 	Error                           string
 	RequestHeaders, ResponseHeaders map[string]string
 	HasBody                         bool
+	StatusText, Protocol            string
+	// Size counts the bytes of the response's body that have arrived, once decompressed.
+	Size int
+	// Date is in epoch seconds. The others are seconds on a clock of the browser's, or 0.
+	Date, Began, Answered, Ended float64
 
-	tab        *Tab
-	session    *cdp.Session
-	id, loader string
-	navigation int
-	excerpt    string
-	finished   bool
-	reported   bool
+	tab          *Tab
+	session      *cdp.Session
+	id, loader   string
+	navigation   int
+	excerpt      string
+	sent         string // a short body, which the browser forgets with the document
+	finished     bool
+	redirected   bool
+	cookiesKnown bool
+	reported     bool
 }
 
 // Failed reports a network error or an HTTP error status.
@@ -43,20 +49,9 @@ func (r *Request) Event() *pb.Event {
 	}}}
 }
 
-// Body returns what was sent.
-func (r *Request) Body(ctx context.Context) ([]byte, error) {
-	return r.fetch(ctx, cdp.NetworkGetRequestPostData{RequestID: cdp.NetworkRequestID(r.id)})
-}
-
-// ResponseBody returns what was received.
-func (r *Request) ResponseBody(ctx context.Context) ([]byte, error) {
-	return r.fetch(ctx, cdp.NetworkGetResponseBody{RequestID: cdp.NetworkRequestID(r.id)})
-}
-
-func (r *Request) fetch(ctx context.Context, request cdp.Request) ([]byte, error) {
-	body, err := cdp.As[cdp.Body](r.tab.wait(ctx, r.session.Start(request), settleLimit))
-	if err != nil {
-		return nil, fmt.Errorf("the browser does not hold that body of %s (%w)", snapshot.Message(r.URL), err)
-	}
-	return body.Bytes(), nil
+// copied returns the request as it stands, for use without the group's mu.
+func (r *Request) copied() Request {
+	held := *r
+	held.RequestHeaders, held.ResponseHeaders = maps.Clone(r.RequestHeaders), maps.Clone(r.ResponseHeaders)
+	return held
 }

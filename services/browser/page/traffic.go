@@ -2,6 +2,7 @@ package page
 
 import (
 	"context"
+	"maps"
 	"slices"
 	"strings"
 
@@ -12,12 +13,16 @@ import (
 type Traffic struct {
 	group    *Group
 	requests []*Request
+	byID     map[string]*Request // the last of each chain of redirects
+	early    map[string]map[string]string
 	offline  bool
 }
 
 func (tr *Traffic) watch(session *cdp.Session) {
+	// A durable body is the true bytes, and outlasts the document. Network.configureDurableMessages would also turn off
+	// the page's own copy, which is the only one of what a service worker, a route or a cache answers.
 	session.Send(cdp.Raw{Method: "Network.enable", Params: map[string]any{
-		"maxTotalBufferSize": mostBodyBytes, "maxResourceBufferSize": longestBody, "maxPostDataSize": longestSearchedBody,
+		"maxTotalBufferSize": mostBodyBytes, "maxResourceBufferSize": longestBody, "maxPostDataSize": longestSearchedBody, "enableDurableMessages": true,
 	}})
 	tr.group.shapeRequests(session)
 	session.Send(tr.group.Rules.Requests()...)
@@ -36,14 +41,31 @@ func (tr *Traffic) ApplyRules(ctx context.Context) error {
 	return tr.group.broadcast(ctx, nil, tr.group.Rules.Requests()...)
 }
 
-// request finds one among the newest first, where those under way are.
-func (tr *Traffic) request(id string) *Request {
-	for _, r := range slices.Backward(tr.requests) {
-		if r.id == id {
-			return r
-		}
+// Requests returns copies of the requests of all tabs, and counts those of the open tabs that are no longer held.
+func (tr *Traffic) Requests() (requests []Request, dropped Dropped) {
+	tr.group.mu.Lock()
+	defer tr.group.mu.Unlock()
+	for _, r := range tr.requests {
+		requests = append(requests, r.copied())
 	}
-	return nil
+	for _, t := range tr.group.tabs {
+		dropped.All += t.Network.dropped.ever.All
+		dropped.Failures += t.Network.dropped.ever.Failures
+	}
+	return requests, dropped
+}
+
+// sentHeaders takes the headers that a request really went with, which may be told before the request is.
+func (tr *Traffic) sentHeaders(id string, headers map[string]string) {
+	if r := tr.byID[id]; r != nil && !r.cookiesKnown {
+		r.cookiesKnown = true
+		maps.Copy(r.RequestHeaders, headers)
+		return
+	}
+	if tr.early == nil || len(tr.early) >= mostEarlyHeaders {
+		tr.early = map[string]map[string]string{}
+	}
+	tr.early[id] = headers
 }
 
 // headers returns headers as they are kept, and tells the masker of the credentials in them.

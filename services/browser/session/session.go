@@ -53,7 +53,7 @@ type Session struct {
 func New(browser *engine.Engine, settings *Settings) *Session {
 	s := &Session{engine: browser, settings: settings, turn: make(chan struct{}, 1), shared: page.Shared{
 		Refs: axtree.NewRefs(), Masker: secrets.New(settings.Secrets), Rules: intercept.New(settings.Origins, settings.Files).Through(settings.Exit),
-		Journal: &journal.Journal{}, History: &history.History{},
+		Journal: &journal.Journal{}, History: &history.History{}, SaveDownload: settings.Files.Save,
 	}}
 	s.life, s.end = context.WithCancelCause(context.Background())
 	return s
@@ -61,6 +61,9 @@ func New(browser *engine.Engine, settings *Settings) *Session {
 
 // Refs returns the counter of the session's refs.
 func (s *Session) Refs() *axtree.Refs { return s.shared.Refs }
+
+// SaveDownloadsWith replaces the output directory as the place of downloads. Call it before the first action.
+func (s *Session) SaveDownloadsWith(save page.Saver) { s.shared.SaveDownload = save }
 
 // Done is closed once the session is.
 func (s *Session) Done() <-chan struct{} { return s.life.Done() }
