@@ -14,6 +14,9 @@ const (
 	// MaxStates is more states than any real element has. Inline input is held to it.
 	MaxStates = 100
 
+	// Unseen is the state of each line that is transparent, clipped away or off the page.
+	Unseen = "unseen"
+
 	labelChars = 60
 )
 

@@ -108,7 +108,7 @@ func benchmarkChange(b *testing.B, markup string, patch func(body *dom.Node, rou
 
 func BenchmarkKeystroke(b *testing.B) {
 	benchmarkChange(b, manual(17_000), func(body *dom.Node, round int) string {
-		return fmt.Sprintf(`[1,%d,"input",0,%d,1,"aria-label","Search",1,"","","text %d",""]`, body.Children[0].ID, dom.InlineBox, round)
+		return fmt.Sprintf(`[1,%d,"input",0,%d,1,"aria-label","Search",4,"","","text %d",""]`, body.Children[0].ID, dom.InlineBox, round)
 	})
 }
 

@@ -48,7 +48,7 @@ func (b *builder) part(n *dom.Node, role string, ctx context) *draft {
 
 // mayHaveLine reports whether an element of a silent role has to be looked at more closely.
 func mayHaveLine(n *dom.Node, role string, ctx context) bool {
-	if n.Is(dom.Listens|dom.Scrollable) || n.Is(dom.Pointer) && ctx&underPointer == 0 || n.Tag == "label" || role == "group" {
+	if n.Is(dom.Listens|dom.Scrollable|dom.Partial) || n.Is(dom.Pointer) && ctx&underPointer == 0 || n.Tag == "label" || role == "group" {
 		return true
 	}
 	for _, attr := range n.Attrs {
@@ -71,6 +71,7 @@ func (b *builder) build(n *dom.Node, role string, ctx context) *draft {
 	}
 	d := &draft{source: n, role: either(role == roleNone, roleGeneric, role), children: lines, states: statesOf(n, role, ctx)}
 	d.actionable = traits&operable != 0 || (role == "video" || role == "audio") && n.Has("controls")
+	d.unseen = unseenIn(n, ctx) && allUnseen(lines)
 	if n.Tag == "label" && n != b.target && b.label(d) {
 		return group(appendKept(nil, lines))
 	}
@@ -80,11 +81,15 @@ func (b *builder) build(n *dom.Node, role string, ctx context) *draft {
 	var called name
 	if b.showsName(d, traits) {
 		called = nameOf(n, role, b.watch)
-		d.name = called.text
+		d.name = either(n == b.target, called.text, called.once())
+	}
+	// A line that is nothing but its text is as much in sight as that.
+	if sole && lines[0].unseen && (d.name == "" || called.whole) && (!d.actionable || has(d.role, silent) && n.Is(dom.Sizeless)) {
+		d.unseen = true
 	}
 	switch {
 	case traits&field != 0 || n.Tag == "input":
-		d.fillField(role)
+		d.fillField(role, b.watch)
 	case role == "row":
 		d.fillRow(n == b.target)
 	case called.whole && (len(d.name) <= maxNameShown || len(lines) == 0):
@@ -96,11 +101,33 @@ func (b *builder) build(n *dom.Node, role string, ctx context) *draft {
 	if n != b.target && d.saysNothing(traits) {
 		return d.dissolve(lines, sole, ctx)
 	}
+	if inner := d.soleInnerControl(); inner != nil && n != b.target {
+		return inner
+	}
 	return d.finish(traits)
 }
 
+// soleInnerControl returns the button or link that a button or link of the same name only wraps, with the states of
+// both. A click on it reaches both.
+func (d *draft) soleInnerControl() *draft {
+	presses := func(d *draft) bool { return d.role == "button" || d.role == "link" }
+	if !presses(d) || d.name == "" || d.text != "" || len(d.children) != 1 {
+		return nil
+	}
+	inner := *d.children[0]
+	if !presses(&inner) || inner.name != d.name || inner.unseen != d.unseen {
+		return nil
+	}
+	for _, state := range d.states {
+		if !slices.ContainsFunc(inner.states, func(s dom.Attr) bool { return s.Name == state.Name }) {
+			inner.states = append(slices.Clip(inner.states), state)
+		}
+	}
+	return inner.seal()
+}
+
 func (b *builder) linesWithin(n *dom.Node, role string, ctx context) (lines []*draft, sole bool) {
-	if n.Tag == "select" && role != "listbox" || n.Tag == "input" || n.Tag == "img" || role == "img" && n.Tag == "svg" {
+	if n.Tag == "select" && role != "listbox" || n.Tag == "input" || n.Tag == "img" || role == roleEmbed && !embedsDocument(n) || role == "img" && n.Tag == "svg" {
 		return nil, false
 	}
 	return b.content(n, ctx.enter(n, role))
@@ -168,6 +195,9 @@ func (d *draft) offerHandle(ctx context) {
 	if !pointer && !listens && !focusable && !draggable {
 		return
 	}
+	if !d.unseen && ctx&blocked == 0 && !takesPointer(n, iconReach) && !focusable || n.Is(dom.OutOfSight) && len(n.Children) == 0 && inSVG(n) {
+		return
+	}
 	d.seal()
 	says := !allKept(d.children)
 	// A listener on something large, or on something with controls of its own, is there for what lies within.
@@ -186,7 +216,9 @@ func (d *draft) offerHandle(ctx context) {
 	d.actionable = true
 }
 
-func (d *draft) fillField(role string) {
+func inSVG(n *dom.Node) bool { return n.Parent.Tag == "svg" || n.Parent.Tag == "g" }
+
+func (d *draft) fillField(role string, watch watchFunc) {
 	n := d.source
 	d.value, d.children = valueOf(n, role), appendKept(nil, d.children)
 	if role != "textbox" && n.Tag != "textarea" && n.Tag != "input" {
@@ -195,11 +227,8 @@ func (d *draft) fillField(role string) {
 	if placeholder := fold(firstOf(n.Attr("placeholder"), n.Attr("aria-placeholder"))); !repeats(placeholder, d.name) {
 		d.states.value("placeholder", placeholder)
 	}
-	if n.Tag != "select" {
-		return
-	}
-	if list := choices(n); list != "" {
-		d.children = []*draft{(&draft{source: n, slot: slotKey{kind: slotChoices}, role: "listbox", text: list}).seal()}
+	if list := choices(n, watch); list != "" {
+		d.children = []*draft{(&draft{source: n, slot: slotKey{kind: slotChoices}, role: "listbox", text: list, unseen: d.unseen}).seal()}
 	}
 }
 
@@ -212,7 +241,7 @@ func (d *draft) fillContainer(traits traits, sole bool) {
 		d.arrangeItems()
 	}
 	switch lines := d.children; {
-	case sole:
+	case sole && (d.unseen || !lines[0].unseen || d.actionable):
 		d.text, d.children = lines[0].text, lines[0].children
 	case traits&(brief|titled) != 0 || d.actionable && traits&separate == 0:
 		d.gatherProse()
@@ -233,7 +262,7 @@ func (d *draft) gatherProse() {
 	var texts []string
 	var children []*draft
 	for _, line := range flatten(d.children, func(d *draft) bool { return d.kept }) {
-		if line.isProse() {
+		if line.isProse() && (d.unseen || !line.unseen) {
 			texts, children = append(texts, line.text), append(children, line.children...)
 		} else {
 			children = append(children, line)
@@ -269,6 +298,10 @@ func (b *builder) addLayoutStates(d *draft, ctx context) {
 	if d.role == "dialog" || d.role == "alertdialog" {
 		d.states.flag("modal", n.Is(dom.Modal) || isTrue(n, "aria-modal") || b.visibility.modal[n])
 	}
+	// Tables and lists that count their rows have said so already.
+	if n.Is(dom.Partial) && ctx&aroundRows == 0 && !n.Has("aria-rowcount") && !slices.ContainsFunc(n.Children, func(row *dom.Node) bool { return row.Has("aria-setsize") }) {
+		d.states.value("partial", onlyInView)
+	}
 	inPlace := n.Tag == "html" || n.Tag == "body" || n.Tag == "pre" || n.Tag == "code" || has(d.role, field|titled)
 	if !n.Is(dom.Scrollable) || inPlace || len(d.children) == 0 && d.text == "" {
 		d.states.flag("scrollable", d.scrolls)
@@ -287,14 +320,14 @@ func (d *draft) saysNothing(traits traits) bool {
 	case d.name != "" && d.role != "rowgroup":
 		return d.role == roleGeneric && d.text == "" && len(d.children) == 1 && d.children[0].name == d.name
 	case traits&silent != 0:
-		return !slices.ContainsFunc(d.states, func(s dom.Attr) bool { return s.Name == "scrollable" || s.Name == "busy" })
+		return !slices.ContainsFunc(d.states, func(s dom.Attr) bool { return s.Name == "scrollable" || s.Name == "busy" || s.Name == "partial" })
 	case len(d.states) > 0 && d.role != "heading":
 		return false
 	}
 	switch d.role {
 	case "img":
 		return d.source.Tag != "img"
-	case "canvas", "video", roleFrame, "dialog", "alertdialog":
+	case "canvas", "video", roleEmbed, roleFrame, "dialog", "alertdialog":
 		return false
 	case "paragraph", "term":
 		return d.text == ""
@@ -338,6 +371,9 @@ func (d *draft) finish(traits traits) *draft {
 	n := d.source
 	if d.name == "" && d.text == "" && (d.actionable && len(d.children) == 0 || traits&field != 0 || d.role == "img") {
 		d.states.hint(n)
+	}
+	if d.role == roleEmbed {
+		d.states.embedded(n)
 	}
 	if d.role == "heading" || traits&cellular != 0 && d.role != "columnheader" && !d.actionable {
 		d.words = ""

@@ -28,9 +28,15 @@ const (
 	legendEnabled // the parent is a disabled fieldset, and the only one
 	inAriaDisabled
 	underPointer
+	underOutOfSight
+	faded // within an element that is transparent, or a frame that is out of sight
+	inCell
+	inListItem
+	inHeading
+	blocked  // the whole page refuses the pointer, as it may behind a dialog
 	revealed // within a hidden element that was asked for
 
-	ofParent = inBareList | inDetails | inOpenDetails | legendEnabled | underPointer
+	ofParent = inBareList | inDetails | inOpenDetails | legendEnabled | underPointer | underOutOfSight
 )
 
 // contextOf derives n's context from its ancestors.
@@ -58,6 +64,9 @@ func (ctx context) enter(n *dom.Node, role string) context {
 	if n.Is(dom.Pointer) {
 		inner |= underPointer
 	}
+	if n.Is(dom.Transparent | dom.OutOfSight) {
+		inner |= either(n.Is(dom.Transparent), faded, underOutOfSight)
+	}
 	if isTrue(n, "aria-disabled") {
 		inner |= inAriaDisabled
 	}
@@ -66,7 +75,9 @@ func (ctx context) enter(n *dom.Node, role string) context {
 	}
 	switch n.Tag {
 	case "iframe", "frame":
-		return ctx & revealed
+		return ctx&revealed | either(unseenIn(n, ctx), faded, 0)
+	case "body":
+		inner = inner.with(blocked, n.Is(dom.Untouchable))
 	case "pre":
 		inner |= inPre
 	case "article", "aside", "main", "nav", "section":
@@ -100,7 +111,11 @@ func (ctx context) enterRole(role string) context {
 	case role == "columnheader":
 		return ctx&^aroundRows | inWidget
 	case traits&cellular != 0:
-		return ctx &^ aroundRows
+		return ctx&^aroundRows | inCell
+	case role == "listitem":
+		return ctx | inListItem
+	case role == "heading":
+		return ctx | inHeading
 	case traits&separate != 0:
 		return ctx&^(inControl|inWidget|aroundRows) | either(role == "dialog" || role == "alertdialog", inSection, 0)
 	case role == "link", role == "button", traits&(field|toggle) != 0:

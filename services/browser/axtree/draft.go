@@ -17,6 +17,7 @@ type draft struct {
 	role, name, text, value string
 	states                  states
 	actionable              bool
+	unseen                  bool // of a group, all of its lines
 	children                []*draft
 
 	words   string // what a link adds to the prose round it
@@ -47,7 +48,9 @@ func (d *draft) seal() *draft {
 		d.holdsRow = d.holdsRow || child.holdsRow
 		d.scrolls = d.scrolls || d.folded && child.folded && child.scrolls
 	}
-	if !d.folded {
+	if d.folded {
+		d.unseen = allUnseen(d.children)
+	} else {
 		d.width = 1
 		d.size++
 	}
@@ -117,6 +120,7 @@ type digest struct {
 	text     string
 	children []*draft
 	own      bool // some words are not those of a link
+	unseen   bool // the lines' container is out of sight
 }
 
 // add takes in lines that lie within prose, which has the words of its links already.
@@ -125,6 +129,8 @@ func (g *digest) add(lines []*draft, prose string) {
 		switch {
 		case line.folded && !line.kept:
 			g.add(line.children, prose)
+		case line.unseen && !g.unseen:
+			g.children = append(g.children, line)
 		case line.kept || len(line.states) > 0 || !has(line.role, plain) && line.role != "heading":
 			g.children = append(g.children, line)
 			if !strings.Contains(prose, line.words) {

@@ -14,12 +14,18 @@ const summaryLength = 60
 
 // Find returns the shown elements of a role, in page order, whose name is name. If there are none it returns those
 // whose name contains it, in any letter case. An element without a name goes by its text, and the role "text" means
-// any element with text of its own.
+// any element with text of its own. What is out of sight counts only if nothing in sight matches as well.
 func (t *Tree) Find(root *dom.Node, role, name string) []*dom.Node {
 	s := search{Tree: t, role: strings.ToLower(role), name: fold(name)}
 	s.lower = strings.ToLower(s.name)
 	s.visit(root, contextOf(root))
-	return either(len(s.exact) > 0, s.exact, s.partial)
+	found := either(len(s.exact) > 0, s.exact, s.partial)
+	if len(found) > 1 {
+		if seen := slices.DeleteFunc(slices.Clone(found), OutOfSight); len(seen) > 0 {
+			return seen
+		}
+	}
+	return found
 }
 
 type search struct {
@@ -42,7 +48,8 @@ func (s *search) visit(n *dom.Node, ctx context) {
 	}
 	labels, byText := s.labels(n, role)
 	contains := func(label string) bool { return strings.Contains(strings.ToLower(label), s.lower) }
-	// Text is found in every ancestor too, and only the innermost is meant.
+	// Text is found in every ancestor too, and only the innermost is meant. So it is with a button in a button.
+	byText = byText || role == "button" || role == "link"
 	switch {
 	case slices.Contains(labels, s.name):
 		if !byText || len(s.exact) == exact {
@@ -60,7 +67,11 @@ func (s *search) labels(n *dom.Node, role string) (labels []string, byText bool)
 	if s.role == roleText {
 		return []string{fold(Displayed(ownText(n), n)), contentOf(n, reading{}, nil)}, true
 	}
-	labels = []string{nameOf(n, role, nil).text}
+	called := nameOf(n, role, nil)
+	labels = []string{called.text, called.once()}
+	if near := nearOf(n); near != "" {
+		labels = append(labels, near)
+	}
 	if byText = labels[0] == "" && !has(role, field); byText {
 		labels = append(labels, contentOf(n, reading{}, nil))
 	}
@@ -76,7 +87,7 @@ func Describe(n *dom.Node) *pb.Element {
 		return &pb.Element{Role: roleText, Text: firstWords(fold(n.Text))}
 	}
 	d := draft{source: n, role: Role(n)}
-	if d.name = nameOf(n, d.role, nil).text; d.name == "" && !has(d.role, field) {
+	if d.name = nameOf(n, d.role, nil).once(); d.name == "" && !has(d.role, field) {
 		d.text = firstWords(contentOf(n, reading{}, nil))
 	}
 	if d.name == "" && d.text == "" {

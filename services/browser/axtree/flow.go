@@ -2,8 +2,6 @@ package axtree
 
 import (
 	"slices"
-	"strings"
-	"unicode"
 
 	"github.com/pagesift/pagesift/services/browser/dom"
 )
@@ -24,46 +22,6 @@ type flow struct {
 	prose *draft // the latest run that became a line
 }
 
-// run is a stretch of inline content.
-type run struct {
-	text     string // while it is a single piece, to spare the copy
-	more     []byte
-	children []*draft
-	leading  int // how many children are controls that come before all text
-	pre      bool
-	// source and slot are where the run's ref lives: its first own text.
-	source *dom.Node
-	slot   slotKey
-	// holder is the inline element that has all of the run's own text, if there is one.
-	holder *dom.Node
-	own    bool // says something outside its children
-}
-
-func (r *run) write(text string) {
-	switch {
-	case r.more != nil:
-		r.more = append(r.more, text...)
-	case r.text == "":
-		r.text = either(!r.pre && blank(text), "", text)
-	case text != "":
-		r.more = append(append(make([]byte, 0, 2*(len(r.text)+len(text))), r.text...), text...)
-	}
-}
-
-// say adds the run's own text, which comes from source.
-func (r *run) say(text string, source *dom.Node, slot slotKey, ctx context) {
-	r.pre = r.pre || ctx&inPre != 0
-	r.write(text)
-	if blank(text) {
-		return
-	}
-	if r.source == nil {
-		r.source, r.slot = source, slot
-	}
-	r.holder = nil
-	r.own = r.own || meaningful(text)
-}
-
 // content returns the lines within n, and whether they are a single run of n's own.
 func (b *builder) content(n *dom.Node, ctx context) (lines []*draft, sole bool) {
 	f := flow{builder: b}
@@ -76,26 +34,36 @@ func (b *builder) content(n *dom.Node, ctx context) (lines []*draft, sole bool) 
 func (f *flow) within(n *dom.Node, ctx context) {
 	visible := !n.Is(dom.Invisible) || ctx&revealed != 0
 	if visible && n.Before != "" {
-		f.run.say(Displayed(n.Before, n), n, slotKey{kind: slotBefore}, ctx)
+		f.run.say(Displayed(n.Before, n), n, slotKey{kind: slotBefore}, n, ctx)
 	}
 	for _, child := range Rendered(n) {
 		switch {
 		case !child.IsText():
-			if !f.visibility.Omits(child) {
+			if sign := signOf(child, ctx); sign != "" {
+				f.addSign(sign, child, ctx)
+			} else if !f.visibility.Omits(child) {
 				f.element(child, ctx)
 			}
 		case visible:
-			f.run.say(Displayed(child.Text, n), child, slotKey{}, ctx)
+			f.run.say(Displayed(child.Text, n), child, slotKey{}, n, ctx)
 		}
 	}
 	if visible && n.After != "" {
-		f.run.say(Displayed(n.After, n), n, slotKey{kind: slotAfter}, ctx)
+		f.run.say(Displayed(n.After, n), n, slotKey{kind: slotAfter}, n, ctx)
+	}
+}
+
+// addSign puts an icon in the text. Only in a cell is it worth a line without any words beside it.
+func (f *flow) addSign(sign string, n *dom.Node, ctx context) {
+	f.run.write(" " + sign + " ")
+	if ctx&inCell != 0 {
+		f.run.claim(sign, n, slotKey{}, ctx&faded != 0)
 	}
 }
 
 func (f *flow) element(n *dom.Node, ctx context) {
 	if n.Tag == "br" {
-		f.run.write("\n")
+		f.run.write(lineBreak)
 		return
 	}
 	role := roleIn(n, ctx)
@@ -104,10 +72,12 @@ func (f *flow) element(n *dom.Node, ctx context) {
 		// What is not displayed has no style to go by.
 		block = n.Tag == "div" || !has(role, silent|operable)
 	}
+	// Words that are out of sight leave their sentence, unless they are there to complete it for screen readers.
+	leaves := textUnseen(n, ctx) && !textUnseen(n.Parent, ctx) && !n.Is(dom.Pinhole)
 	switch {
-	case has(role, silent) && !mayHaveLine(n, role, ctx) && (!block || isPhrase(n, ctx)):
+	case has(role, silent) && !mayHaveLine(n, role, ctx) && !leaves && (!block || isPhrase(n, ctx)):
 		f.inline(n, role, ctx)
-	case block:
+	case block && (!leaves || !isPhrase(n, ctx)):
 		f.endRun()
 		f.addBlock(f.part(n, role, ctx))
 	default:
@@ -117,20 +87,29 @@ func (f *flow) element(n *dom.Node, ctx context) {
 
 // isPhrase reports whether a block is just one of a few spans that a flex box has set side by side.
 func isPhrase(n *dom.Node, ctx context) bool {
-	switch n.Tag {
+	return phraseTag(n.Tag) && ctx&inPre == 0 && len(n.Parent.Children) <= maxPhrases
+}
+
+func phraseTag(tag string) bool {
+	switch tag {
 	case "span", "b", "i", "em", "strong", "small", "time", "code", "kbd", "svg", "img":
-		return ctx&inPre == 0 && len(n.Parent.Children) <= maxPhrases
+		return true
 	}
 	return false
 }
 
 func (f *flow) inline(n *dom.Node, role string, ctx context) {
-	gap := either(n.Is(dom.Block|dom.InlineBox) && ctx&inPre == 0, " ", "")
+	// A terminal sets each stretch of one colour in a box of its own.
+	gap := either((n.Is(dom.Block) || n.Is(dom.InlineBox) && !n.Parent.Is(dom.Preformatted)) && ctx&inPre == 0, " ", "")
 	struck := either(role == "deletion", "~~", "")
 	runs, unbegun := f.runs, f.run.source == nil
-	f.run.write(gap + struck)
+	if gap != "" || struck != "" {
+		f.run.write(gap + struck)
+	}
 	f.within(n, ctx.enter(n, role))
-	f.run.write(struck + gap)
+	if gap != "" || struck != "" {
+		f.run.write(struck + gap)
+	}
 	if unbegun && runs == f.runs && f.run.source != nil {
 		f.run.holder = n
 	}
@@ -144,8 +123,10 @@ func (f *flow) addInline(n *dom.Node, d *draft, ctx context) {
 	f.run.write(either(spaced || spaceAt(n, 0), " ", ""))
 	switch {
 	case d == nil:
+	case d.unseen && !textUnseen(n.Parent, ctx):
+		f.run.children = append(f.run.children, d)
 	case d.isProse() && len(d.text) <= maxSplice:
-		f.run.say(d.text, d.source, d.slot, ctx)
+		f.run.say(d.text, d.source, d.slot, n, ctx)
 		f.run.children = append(f.run.children, d.children...)
 	case d.isProse():
 		f.endRun()
@@ -154,7 +135,13 @@ func (f *flow) addInline(n *dom.Node, d *draft, ctx context) {
 		if d.holdsAction && d.words == "" && f.run.text == "" && f.run.leading == len(f.run.children) {
 			f.run.leading++
 		}
+		if d.lacksLabel(field) && f.run.own {
+			d = d.toldBy(f.run.since(f.run.afterControl), field, false)
+		}
 		f.run.write(d.words)
+		if d.words == "" {
+			f.run.afterControl = f.run.length()
+		}
 		f.run.children = append(f.run.children, d)
 	}
 	f.run.write(either(spaced || spaceAt(n, 1), " ", ""))
@@ -175,6 +162,15 @@ func (f *flow) addBlock(d *draft) {
 	if last := len(f.lines) - 1; last >= 0 && d.name != "" {
 		if caption := f.lines[last]; caption.isCaption() && caption.size == 1 && d.isCaptioned(caption.text) {
 			f.lines = f.lines[:last]
+		}
+	} else if last >= 0 {
+		// A field's label comes before it, and a checkbox's after it.
+		switch before := f.lines[last]; {
+		case before.unseen != d.unseen:
+		case before.isCaption() && before.size == 1 && d.holdsAction:
+			d = d.toldBy(before.text, field, false)
+		case d.isCaption() && !before.folded:
+			f.lines[last] = before.toldBy(d.text, toggle, false)
 		}
 	}
 	f.lines = append(f.lines, d)
@@ -198,15 +194,7 @@ func (f *flow) endRun() {
 	if r.text == "" && len(r.children) == 0 && r.source == nil {
 		return
 	}
-	text := r.text
-	if r.more != nil {
-		text = string(r.more)
-	}
-	if r.pre {
-		text = strings.TrimLeft(strings.TrimRightFunc(text, unicode.IsSpace), "\r\n")
-	} else {
-		text = fold(text)
-	}
+	text := r.finished()
 	captions := func(d *draft) bool { return d.isCaptioned(text) }
 	if r.source == nil || text == "" || len(r.children) > 0 && (!r.own || slices.ContainsFunc(r.children, captions)) {
 		for _, child := range r.children {
@@ -217,9 +205,12 @@ func (f *flow) endRun() {
 		for _, control := range r.children[:r.leading] {
 			f.addBlock(control)
 		}
-		f.prose = &draft{source: r.source, slot: r.slot, role: roleText, text: text, children: r.children[r.leading:]}
+		f.prose = &draft{source: r.source, slot: r.slot, role: roleText, text: text, children: r.children[r.leading:], unseen: !r.seen}
 		if r.holder != nil {
 			f.prose.source, f.prose.slot = r.holder, slotKey{}
+		}
+		if last := len(f.lines) - 1; last >= 0 && r.leading <= 1 && !f.lines[last].folded {
+			f.lines[last] = f.lines[last].toldBy(text, toggle, false)
 		}
 		f.lines = append(f.lines, f.prose.seal())
 	}

@@ -36,6 +36,21 @@ func (s *states) hint(n *dom.Node) {
 	}
 }
 
+// embedded adds what an embed or object element shows.
+func (s *states) embedded(n *dom.Node) {
+	s.value("type", n.Attr("type"))
+	if source := firstOf(n.Attr("src"), n.Attr("data")); !strings.HasPrefix(source, "data:") {
+		s.value("url", source)
+	}
+}
+
+// embedsDocument reports whether an object element holds a page, and not what shows where it cannot be loaded.
+func embedsDocument(n *dom.Node) bool { return len(n.Children) == 1 && n.Children[0].Doc != n.Doc }
+
+func isIconSet(prefix string) bool {
+	return prefix == "fa" || prefix == "bi" || prefix == "mdi" || prefix == "lucide"
+}
+
 // generated reports whether an id looks made up by a library, and so says nothing and may change on a redrawing.
 func generated(id string) bool {
 	return strings.ContainsAny(id, "0123456789:«") || strings.HasPrefix(id, "_r_")
@@ -58,12 +73,15 @@ func glyphs(n *dom.Node, reach int) string {
 // icon returns the name of the icon that n shows, as icon sets write it.
 func icon(n *dom.Node, reach int) string {
 	best := firstOf(n.Attr("data-icon"), either(n.Tag == "svg", n.Attr("data-testid"), ""))
+	if n.Tag == "use" {
+		_, best, _ = strings.Cut(firstOf(n.Attr("href"), n.Attr("xlink:href")), "#")
+	}
 	if best != "" {
 		return best
 	}
 	for class := range strings.FieldsSeq(n.Attr("class")) {
 		set, _, _ := strings.Cut(class, "-")
-		names := set == "fa" || set == "bi" || set == "mdi" || set == "lucide" || strings.Contains(class, "icon-")
+		names := isIconSet(set) && set != class || strings.Contains(class, "icon-") || strings.Contains(class, "icons-")
 		if names && len(class) > len(best) && class != "fa-solid" && class != "fa-regular" {
 			best = class
 		}

@@ -63,7 +63,8 @@ func (s *sweep) visit(n *dom.Node, announced bool) {
 	}
 	if n.Fresh || n.Was != nil {
 		s.trackPopup(n, isPopup(n))
-		s.relayered = s.relayered || toggled || veiled(n) && n.Parent != nil && !n.Parent.Fresh
+		s.relayered = s.relayered || toggled || (n.Flags^n.Former().Flags)&(dom.Transparent|dom.OutOfSight|dom.Floating) != 0 ||
+			veiled(n) && n.Parent != nil && !n.Parent.Fresh
 		s.compareChildren(n, announced)
 	}
 	for _, child := range n.Children {
@@ -75,7 +76,7 @@ func (s *sweep) visit(n *dom.Node, announced bool) {
 
 // concealment has the facts about an element that decide whether its descendants show.
 func concealment(s *dom.State) [4]bool {
-	return [4]bool{s.Is(dom.Hidden), s.Is(dom.Collapsed), s.Has("open"), s.Attr("aria-hidden") == "true" || s.Has("inert")}
+	return [4]bool{s.Is(dom.Hidden), s.Is(dom.Collapsed), s.Has("open") || s.Is(dom.Disclosed), s.Attr("aria-hidden") == "true" || s.Has("inert")}
 }
 
 func (s *sweep) compareChildren(n *dom.Node, announced bool) {

@@ -20,6 +20,17 @@ type name struct {
 	text string
 	// whole is true when the name is the element's content, and all of it.
 	whole bool
+	// pictured is true when an icon or an image within the element has given words to the name.
+	pictured bool
+}
+
+// once returns the name without its second half, where an icon says what the text beside it says.
+func (n name) once() string {
+	half := len(n.text) / 2
+	if n.pictured && len(n.text)%2 == 1 && n.text[half] == ' ' && strings.EqualFold(n.text[:half], n.text[half+1:]) {
+		return n.text[half+1:]
+	}
+	return n.text
 }
 
 // Name returns an element's accessible name.
@@ -37,11 +48,12 @@ func (watch watchFunc) byID(from *dom.Node, id string) *dom.Node {
 
 // namer follows the accname algorithm for one element.
 type namer struct {
-	root    *dom.Node
-	watch   watchFunc
-	out     []byte
-	used    []*dom.Node // reached by reference, and not to be read twice
-	visited int
+	root     *dom.Node
+	watch    watchFunc
+	out      []byte
+	used     []*dom.Node // reached by reference, and not to be read twice
+	visited  int
+	pictured bool
 }
 
 // reading says how the present node was reached.
@@ -55,7 +67,7 @@ func nameOf(n *dom.Node, role string, watch watchFunc) name {
 	}
 	if has(role, titled) && m.content(n, how) {
 		if text := m.result(); text != "" {
-			return name{text: text, whole: !m.spent()}
+			return name{text: text, whole: !m.spent(), pictured: m.pictured}
 		}
 	}
 	m.out = m.out[:0]
@@ -147,8 +159,8 @@ func (m *namer) alternative(n *dom.Node, how reading) {
 			}
 		}
 	}
-	if !m.given(n, how) && !m.content(n, how) && OwnRole(n) != roleNone {
-		_ = m.say(n.Attr("title")) || n != m.root && m.say(n.Attr("placeholder"))
+	if m.given(n, how) || !m.content(n, how) && OwnRole(n) != roleNone && (m.say(n.Attr("title")) || n != m.root && m.say(n.Attr("placeholder"))) {
+		m.pictured = true
 	}
 }
 
@@ -273,7 +285,7 @@ func labelable(n *dom.Node) bool {
 	case "button", "meter", "output", "progress", "select", "textarea":
 		return true
 	}
-	return n.Tag == "input" && inputType(n) != "hidden"
+	return n.Tag == "input" && inputType(n) != "hidden" || n.Is(dom.FormAssociated)
 }
 
 func labelsAround(control *dom.Node) (labels []*dom.Node) {

@@ -42,6 +42,9 @@ func (p publisher) appendLines(nodes []*Node, lines []*draft) []*Node {
 func (p publisher) line(d *draft) *Node {
 	s := p.slotFor(d)
 	head := *d
+	if d.unseen {
+		head.states = append(slices.Clip(d.states), dom.Attr{Name: snapshot.Unseen})
+	}
 	var rest string
 	if d.value != "" {
 		head.value, rest = split(d.value, maxText)
@@ -52,7 +55,7 @@ func (p publisher) line(d *draft) *Node {
 	if width := widthOf(d.children); width > 0 {
 		children = make([]*Node, 0, width)
 	}
-	for piece := (draft{source: d.source, slot: d.slot, role: roleText}); rest != ""; {
+	for piece := (draft{source: d.source, slot: d.slot, role: roleText, unseen: d.unseen}); rest != ""; {
 		piece.slot.piece++
 		piece.text, rest = split(rest, maxText)
 		children = append(children, p.line(&piece))

@@ -13,6 +13,7 @@ const (
 	roleGeneric = "generic"
 	roleNone    = "none"
 	roleFrame   = "iframe"
+	roleEmbed   = "embed"
 )
 
 // traits say how the snapshot treats a role.
@@ -208,6 +209,8 @@ func tagRole(tag string) string {
 		return "insertion"
 	case "iframe", "frame":
 		return roleFrame
+	case "embed", "object":
+		return roleEmbed
 	}
 	return roleGeneric
 }
@@ -265,6 +268,9 @@ func editingHost(n *dom.Node, ctx context) bool {
 }
 
 func editability(n *dom.Node) (editable, stated bool) {
+	if n.Is(dom.EditingHost) {
+		return true, true
+	}
 	value, stated := n.Lookup("contenteditable")
 	if !stated {
 		return false, false

@@ -13,6 +13,7 @@ const (
 	cellSeparator = " | "
 	// maxCellLines is the most lines that a cell may hold for its row to be written as one.
 	maxCellLines = 24
+	onlyInView   = "only what is in view is rendered"
 )
 
 // fillRow writes a row as its cells' text, with its controls beneath. A row of column headers gives way to them.
@@ -28,23 +29,47 @@ func (d *draft) fillRow(showCells bool) {
 	}
 	var children []*draft
 	texts := make([]string, 0, len(cells))
-	own, heads := false, false
+	own, heads, worded, plainCells := false, false, 0, clickableAlike(cells)
+	d.states.value("cells", either(plainCells, "clickable", ""))
 	for _, cell := range cells {
 		g := digestCell(cell)
+		if plainCells {
+			g.children, g.own = nil, true
+		}
+		worded += either(g.text != "", 1, 0)
 		children, own, heads = append(children, g.children...), own || g.own, heads || cell.role == "columnheader"
 		if g.text != "" || has(cell.role, cellular) {
 			texts = append(texts, g.text)
 		}
 	}
-	d.children = children
-	if own {
+	d.children = labelFields(children, texts)
+	if own || worded > 1 && !heads {
 		d.text = joinCells(texts)
 	}
 	d.folded = heads && !own && !d.actionable && len(d.states) == 0 && d.name == ""
 }
 
+// clickableAlike reports whether the cells of a table's row all listen for clicks and have nothing else to show.
+func clickableAlike(cells []*draft) bool {
+	return len(cells) > 1 && !slices.ContainsFunc(cells, func(cell *draft) bool {
+		return cell.role != "cell" || !cell.actionable || len(cell.states) > 1 && cell.name != "" || len(cell.children) > 0 || cell.source.Is(dom.Pointer)
+	})
+}
+
+// labelFields tells a row's nameless fields by the row's first words.
+func labelFields(lines []*draft, texts []string) []*draft {
+	nameless := 0
+	for _, line := range lines {
+		nameless += either(line.lacksLabel(field|toggle), 1, 0)
+	}
+	for i := 0; nameless > 0 && i < len(lines); i++ {
+		lines[i] = lines[i].toldBy(firstOf(texts...), field|toggle, nameless > 1)
+	}
+	return lines
+}
+
 func digestCell(cell *draft) digest {
-	var g digest
+	g := digest{unseen: cell.unseen}
 	if !has(cell.role, cellular) || cell.kept {
 		g.add([]*draft{cell}, "")
 		return g
@@ -67,7 +92,15 @@ func joinCells(texts []string) string {
 	for len(texts) > 0 && texts[len(texts)-1] == "" {
 		texts = texts[:len(texts)-1]
 	}
-	return fold(strings.Join(texts, cellSeparator))
+	var row strings.Builder
+	for i, text := range texts {
+		if i > 0 {
+			row.WriteString(either(row.Len() > 0, " |", "|"))
+		}
+		row.WriteString(either(text != "" && row.Len() > 0, " ", ""))
+		row.WriteString(text)
+	}
+	return row.String()
 }
 
 // layoutCells leaves out the empty cells of a row that lays out a page.
@@ -113,7 +146,17 @@ func (d *draft) arrangeRows() {
 		d.children = append(d.children, line)
 		rows += either(line.role == "row", 1, 0)
 	}
-	d.states.partial(rows, number(d.source, "aria-rowcount"), "rows")
+	if total := number(d.source, "aria-rowcount"); total != 0 {
+		d.states.partial(rows, total, "rows")
+	} else if hasPartialRows(d.source, iconReach) {
+		d.states.value("partial", onlyInView)
+	}
+}
+
+func hasPartialRows(n *dom.Node, reach int) bool {
+	return reach > 0 && len(n.Children) <= maxPhrases && slices.ContainsFunc(n.Children, func(child *dom.Node) bool {
+		return child.Is(dom.Partial) || hasPartialRows(child, reach-1)
+	})
 }
 
 // joinRows puts together the halves of a row that a grid has split for its pinned columns.

@@ -30,12 +30,14 @@ var (
 		`<details><summary>W</summary>W</details>`, `<fieldset><legend>W</legend><input></fieldset>`, `<div role=dialog>W</div>`,
 		`<div role=menu><div role=menuitem>W</div></div>`, `<div contenteditable>W</div>`, `<pre>W` + "\n" + `W</pre>`,
 		`<iframe srcdoc="<p id=I>W</p><input aria-labelledby=I>"></iframe>`, `<div role=alert></div>`, `<section><header>W</header></section>`,
+		`<i class=icon-W></i>`, `<input type=checkbox>`, `<input list=I>`, `<datalist id=I><option value=W></datalist>`,
 	}
 	edits = []string{
 		"hidden=", "aria-hidden=true", "inert=", "open=", "disabled=", "id=I", "for=I", "aria-label=W", "aria-labelledby=I",
 		"role=button", "role=none", "role=row", "role=listitem", "role=dialog", "role=group", "x-listens=", "x-before=W", "x-value=W",
 		"tabindex=0", "checked=", "class=W", "style=cursor:pointer", "style=display:block", "style=display:inline",
 		"style=visibility:hidden", "style=visibility:visible", "style=overflow:auto", "style=content-visibility:hidden",
+		"style=opacity:0", "style=font-size:0", "style=pointer-events:none", "style=white-space:pre", "style=position:absolute", "x-out=", "x-pinhole=", "x-partial=",
 	}
 )
 

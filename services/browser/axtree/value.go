@@ -3,6 +3,7 @@ package axtree
 import (
 	"iter"
 	"strings"
+	"unicode"
 
 	"github.com/pagesift/pagesift/services/browser/dom"
 )
@@ -33,6 +34,9 @@ func valueOf(n *dom.Node, role string) string {
 	}
 	var typed typedText
 	typed.read(n)
+	if text := strings.TrimRightFunc(typed.String(), unicode.IsSpace); n.Is(dom.Preformatted) {
+		return strings.TrimLeft(text, "\n")
+	}
 	return strings.TrimSpace(typed.String())
 }
 
@@ -107,8 +111,14 @@ func chosen(list *dom.Node) string {
 	return strings.Join(labels, ", ")
 }
 
-// choices lists what can be picked from a drop-down select.
-func choices(list *dom.Node) string {
+// choices lists what can be picked from a drop-down select, or from an input's suggestions.
+func choices(list *dom.Node, watch watchFunc) string {
+	if id := list.Attr("list"); id != "" && list.Tag == "input" {
+		return suggestions(watch.byID(list, id))
+	}
+	if list.Tag != "select" {
+		return ""
+	}
 	var labels []string
 	for option := range options(list) {
 		if label := optionLabel(option); label != "" && !option.Has("hidden") && !option.Is(dom.Hidden) {
@@ -117,4 +127,18 @@ func choices(list *dom.Node) string {
 		}
 	}
 	return strings.Join(labels, cellSeparator)
+}
+
+func suggestions(datalist *dom.Node) string {
+	if datalist == nil || datalist.Tag != "datalist" {
+		return ""
+	}
+	var values []string
+	for option := range options(datalist) {
+		label := optionLabel(option)
+		if value := firstOf(fold(option.Attr("value")), label); value != "" && !option.Has("disabled") {
+			values = append(values, value+either(label == "" || label == value, "", " ("+label+")"))
+		}
+	}
+	return strings.Join(values, cellSeparator)
 }

@@ -2,7 +2,6 @@ package axtree
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/pagesift/pagesift/services/browser/dom"
 )
@@ -37,7 +36,7 @@ func (v Visibility) Omits(n *dom.Node) bool {
 	if n.Is(dom.Hidden) {
 		return true
 	}
-	return veiled(n) && !v.behind[n] && !markedAsBehind(n)
+	return veiled(n) && !v.behind[n] && !plainlyShown(n)
 }
 
 // Rendered returns those of n's children that the browser lays out, unless they are Hidden themselves.
@@ -45,7 +44,7 @@ func Rendered(n *dom.Node) []*dom.Node {
 	switch {
 	case n.Is(dom.Collapsed), isFrame(n) && n.Is(dom.Invisible):
 		return nil
-	case n.Tag == "details" && !n.Has("open"):
+	case n.Tag == "details" && !n.Has("open") && !n.Is(dom.Disclosed):
 		if summary := childByTag(n, "summary"); summary != nil {
 			return []*dom.Node{summary}
 		}
@@ -79,19 +78,7 @@ func perceivable(n, shown *dom.Node) bool {
 }
 
 func veiled(n *dom.Node) bool {
-	return (isTrue(n, "aria-hidden") || n.Has("inert")) && n.Tag != "body" && n.Tag != "html" && !drawsEditor(n)
-}
-
-// drawsEditor knows the layers in which Monaco, Ace and xterm.js show their text. They hide them because a screen
-// reader is served by a text area, which is empty until it has the focus.
-func drawsEditor(n *dom.Node) bool {
-	class, _, _ := strings.Cut(n.Attr("class"), " ")
-	return class == "view-lines" || class == "ace_scroller" || class == "xterm-rows"
-}
-
-// markedAsBehind knows the marks that popular libraries leave on what they hide for a popup's sake.
-func markedAsBehind(n *dom.Node) bool {
-	return n.Has("data-aria-hidden") || n.Has("data-floating-ui-inert") || n.Has("data-base-ui-inert")
+	return (isTrue(n, "aria-hidden") || n.Has("inert")) && n.Tag != "body" && n.Tag != "html"
 }
 
 func isDialog(n *dom.Node) bool {
@@ -108,12 +95,12 @@ func visibilityWith(popups map[*dom.Node]bool) Visibility {
 	v := Visibility{behind: map[*dom.Node]bool{}, modal: map[*dom.Node]bool{}}
 	veiledIn := map[*dom.Node][]int{}
 	for popup := range popups {
-		if !perceivable(popup, nil) || slices.ContainsFunc(pathTo(popup), veiled) {
+		if !perceivable(popup, nil) || OutOfSight(popup) || slices.ContainsFunc(pathTo(popup), veiled) {
 			continue
 		}
-		dialog := isDialog(popup)
+		dialog, floats := isDialog(popup), false
 		for n := popup; n.Parent != nil && n.Parent.Doc == popup.Doc; n = n.Parent {
-			if !dialog && n.Parent.Tag != "body" {
+			if floats = floats || n.Is(dom.Floating); !dialog && !floats && n.Parent.Tag != "body" {
 				continue
 			}
 			siblings := n.Parent.Children
@@ -122,7 +109,7 @@ func visibilityWith(popups map[*dom.Node]bool) Visibility {
 			}
 			for _, i := range veiledIn[n.Parent] {
 				// A menu that is not a popup is part of the page, and comes before what a library appends.
-				if dialog || slices.Contains(siblings[i:], n) {
+				if dialog || floats || slices.Contains(siblings[i:], n) {
 					v.behind[siblings[i]] = true
 					v.modal[popup] = dialog
 				}
@@ -138,7 +125,7 @@ func veiledWrappers(parent *dom.Node) []int {
 	var places []int
 	for i, n := range parent.Children {
 		wraps := len(n.Children) > 0 && n.Tag != "svg" && (n.Is(dom.Block) || parent.Tag == "body")
-		if wraps && veiled(n) && !n.Is(dom.Hidden) && !isPopup(n) {
+		if wraps && veiled(n) && !n.Is(dom.Hidden|dom.Transparent|dom.OutOfSight) && !isPopup(n) {
 			places = append(places, i)
 		}
 	}

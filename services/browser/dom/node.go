@@ -1,35 +1,13 @@
 // Package dom mirrors a page's rendered tree from the sensor's patches. It knows nothing of the browser.
 package dom
 
-// Flags are the yes-or-no facts about an element. The sensor's facts.js has the same bits.
-type Flags uint32
-
-// Of the style facts, an element under a Hidden one has none.
-const (
-	Hidden        Flags = 1 << iota // display: none
-	Invisible                       // visibility is hidden or collapse; a descendant may be visible again
-	Collapsed                       // content-visibility: hidden, so its children are not rendered
-	Block                           // starts a line of its own
-	InlineBox                       // inline-block and the like: in the line, but set apart from its neighbours
-	Pointer                         // cursor: pointer, which is inherited
-	Uppercase                       // text-transform
-	Lowercase                       // text-transform
-	Capitalize                      // text-transform
-	Scrollable                      // has more content than it shows, and a person can scroll it
-	Listens                         // has a click, mouse or pointer listener of its own
-	Checked                         // a checkbox or radio button is checked, or an option selected
-	Indeterminate                   // a checkbox is neither
-	Password                        // is or ever was a password field
-	Modal                           // a dialog opened with showModal
-)
-
 // Attr is a DOM attribute as written.
 type Attr struct{ Name, Value string }
 
 // State is everything about a node that can change.
 type State struct {
 	Text  string // a text node's data
-	Attrs []Attr // without style
+	Attrs []Attr // without style; with what ElementInternals and ariaLabelledByElements say in their place
 	Flags Flags
 	// Before and After are the text of generated content, or its alternative text.
 	Before, After string
@@ -37,12 +15,15 @@ type State struct {
 	Value string
 	// Validation is the browser's message for a field that a person would see as invalid.
 	Validation string
+	// Colour is "r,g,b" for a small empty box that is painted.
+	Colour string
 	// Children are as rendered: a shadow host has its root's, a slot what is assigned to it, and a frame
 	// element the root of its document. The slice is replaced, never changed in place.
 	Children []*Node
 }
 
-// Node is an element or a text node. Comments, the head, scripts, styles and SVG shapes are not mirrored.
+// Node is an element or a text node. Comments, the head, scripts and styles are not mirrored, and of SVG shapes
+// only those that a script or a style sheet can single out.
 type Node struct {
 	State
 	ID     int    // the sensor's number for it, within Doc

@@ -10,7 +10,7 @@ import (
 // A patch is a flat JSON array of operations, each a code and its operands:
 //
 //	opText     id data
-//	opElement  id tag scope flags attrCount (name value)… extraCount (before after value validation)?
+//	opElement  id tag scope flags attrCount (name value)… extraCount before? after? value? validation? colour?
 //	opChildren id count childID…
 //
 // The first two add a node or replace its state. A node is sent before any list of children names it.
@@ -73,9 +73,11 @@ func (d *Document) applyElement(id int, in *operands) *Node {
 	for i := range n.Attrs {
 		n.Attrs[i] = Attr{in.text(), in.text()}
 	}
-	n.Before, n.After, n.Value, n.Validation = "", "", "", ""
-	if in.count() > 0 {
-		n.Before, n.After, n.Value, n.Validation = in.text(), in.text(), in.text(), in.text()
+	extras := in.count()
+	for i, extra := range [...]*string{&n.Before, &n.After, &n.Value, &n.Validation, &n.Colour} {
+		if *extra = ""; i < extras {
+			*extra = in.text()
+		}
 	}
 	d.index(n)
 	return n

@@ -2,6 +2,7 @@
 package markdown
 
 import (
+	"cmp"
 	"net/url"
 	"strconv"
 	"strings"
@@ -40,7 +41,26 @@ type renderer struct {
 }
 
 func (r *renderer) text(text string, holder *dom.Node) {
-	r.words(axtree.Displayed(r.mask(text), holder))
+	text = axtree.Displayed(r.mask(text), holder)
+	if !holder.Is(dom.Preformatted) {
+		r.words(r.indented(text, holder))
+		return
+	}
+	for line := range strings.Lines(text) {
+		if r.words(r.indented(line, holder)); strings.HasSuffix(line, "\n") {
+			r.lineBreak()
+		}
+	}
+}
+
+// indented writes the indentation of text that starts a line, and returns the rest.
+func (r *renderer) indented(text string, holder *dom.Node) string {
+	if !r.atStart() {
+		return text
+	}
+	indent, rest := axtree.Indentation(text, holder)
+	r.indent(indent)
+	return rest
 }
 
 // eachShown visits n's shown content in order: text, generated text included, and elements.
@@ -67,7 +87,7 @@ func (r *renderer) element(n *dom.Node) {
 	gap := func() {
 		if n.Is(dom.Block) && n.Tag != "span" {
 			r.endBlock()
-		} else if n.Is(dom.Block | dom.InlineBox) {
+		} else if n.Is(dom.Block) || n.Is(dom.InlineBox) && !n.Parent.Is(dom.Preformatted) {
 			r.space()
 		}
 	}
@@ -144,6 +164,8 @@ func (r *renderer) phrase(n *dom.Node, role string) {
 		r.lineBreak()
 	case role == "link":
 		r.link(n)
+	case role == "embed" && len(n.Children) == 0:
+		r.wrap("[", "]("+r.destination(n.Attr("src")+n.Attr("data"))+") ", func() { r.words(cmp.Or(r.mask(axtree.Name(n)), "embedded file")) })
 	case role == "img":
 		if name := axtree.Name(n); strings.TrimSpace(name) != "" {
 			r.mark("![")
@@ -151,7 +173,11 @@ func (r *renderer) phrase(n *dom.Node, role string) {
 			r.mark("] ")
 		}
 	case role == "code" || n.Tag == "kbd" || n.Tag == "samp" || n.Tag == "pre":
-		r.code(r.literal(n))
+		text, indent := r.literal(n), ""
+		if r.atStart() {
+			indent, text = axtree.Indentation(text, n)
+		}
+		r.code(indent, text)
 	case role == "strong" || n.Tag == "b":
 		r.marked(n, "**")
 	case role == "emphasis":

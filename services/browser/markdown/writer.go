@@ -41,6 +41,19 @@ func (w *writer) space() {
 	}
 }
 
+// keptSpace stands for a space of indentation until its block is written. No page text brings a control character.
+const keptSpace = "\x00"
+
+// atStart reports whether nothing but indentation is on the line yet.
+func (w *writer) atStart() bool {
+	line := bytes.TrimRight(w.line, " "+keptSpace)
+	return len(line) == 0 || line[len(line)-1] == '\n'
+}
+
+func (w *writer) indent(spaces string) {
+	w.mark(strings.Repeat(keptSpace, len(spaces)+3*strings.Count(spaces, "\t")))
+}
+
 func (w *writer) lineBreak() {
 	if w.oneLine > 0 {
 		w.space()
@@ -94,7 +107,7 @@ func (w *writer) wrap(opening, closing string, write func()) {
 	if w.blocks != blocks || start > len(w.line) {
 		return
 	}
-	start = len(w.line) - len(bytes.TrimLeft(w.line[start:], " \n"))
+	start = len(w.line) - len(bytes.TrimLeft(w.line[start:], " \n"+keptSpace))
 	end := len(bytes.TrimRight(w.line, " \n"))
 	if start >= end {
 		return
@@ -106,7 +119,7 @@ func (w *writer) wrap(opening, closing string, write func()) {
 	}
 }
 
-func (w *writer) code(text string) {
+func (w *writer) code(indent, text string) {
 	text = strings.Join(strings.FieldsFunc(text, func(r rune) bool { return unicode.IsSpace(r) || unicode.IsControl(r) }), " ")
 	if text == "" {
 		return
@@ -116,7 +129,9 @@ func (w *writer) code(text string) {
 	if bytes.HasSuffix(w.line, []byte("`")) {
 		w.space()
 	}
-	w.mark(ticks + pad + text + pad + ticks)
+	w.mark(ticks + pad)
+	w.indent(indent)
+	w.mark(text + pad + ticks)
 }
 
 func (w *writer) fenced(text string) {
@@ -147,7 +162,7 @@ func (w *writer) onOneLine(write func()) {
 
 // take returns the block being written, and starts another.
 func (w *writer) take() string {
-	text := string(bytes.TrimSpace(w.line))
+	text := string(bytes.TrimRight(bytes.TrimSpace(w.line), " \n"+keptSpace))
 	w.line = w.line[:0]
 	return text
 }
@@ -171,7 +186,9 @@ func (w *writer) endBlockAs(marker string) {
 	}
 	lines := strings.Split(text, "\n")
 	for i, line := range lines {
-		lines[i] = escapeStart(strings.TrimSpace(line))
+		line = strings.TrimSpace(line)
+		words := strings.TrimLeft(line, " "+keptSpace)
+		lines[i] = line[:len(line)-len(words)] + escapeStart(words)
 	}
 	w.lines(strings.Join(lines, "\n"))
 }
@@ -203,7 +220,7 @@ func (w *writer) lines(block string) {
 			w.out.WriteString(either(levels[i].begun, levels[i].later, levels[i].first))
 			levels[i].begun = true
 		}
-		w.out.WriteString(line)
+		w.out.WriteString(strings.ReplaceAll(line, keptSpace, " "))
 		w.out.WriteByte('\n')
 	}
 	w.blocks++

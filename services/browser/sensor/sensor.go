@@ -16,7 +16,7 @@ var sources embed.FS
 
 // Script is the sensor.
 var Script = sync.OnceValue(func() string {
-	return bundle("natives", "channel", "rules", "facts", "transients", "attention", "tags", "mirror", "settle", "pointer", "fields", "cookies", "prompts", "main")
+	return bundle("natives", "channel", "flags", "rules", "facts", "implied", "colour", "windowed", "sight", "transients", "attention", "tags", "mirror", "settle", "pointer", "fields", "cookies", "prompts", "main")
 })
 
 // Hooks runs in the page's own world.

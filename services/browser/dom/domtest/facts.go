@@ -39,9 +39,15 @@ func styleOf(n *html.Node, outer dom.Flags) dom.Flags {
 		return 0
 	}
 	const box = dom.Hidden | dom.Block | dom.InlineBox
-	flags := outer & (dom.Invisible | dom.Pointer | dom.Uppercase | dom.Capitalize)
+	flags := outer & (dom.Invisible | dom.Pointer | dom.Uppercase | dom.Capitalize | dom.Untouchable | dom.Sizeless | dom.Preformatted | dom.OutOfSight)
+	if hasAttr(n, "x-out") || hasAttr(n, "x-pinhole") {
+		flags |= dom.OutOfSight
+	}
+	if n.Data == "pre" {
+		flags |= dom.Preformatted
+	}
 	switch {
-	case hasAttr(n, "hidden"), n.Data == "dialog" && !hasAttr(n, "open"), attr(n, "type") == "hidden":
+	case hasAttr(n, "hidden"), n.Data == "datalist", n.Data == "dialog" && !hasAttr(n, "open"), attr(n, "type") == "hidden":
 		flags |= dom.Hidden
 	case strings.Contains(blockTags, " "+n.Data+" "):
 		flags |= dom.Block
@@ -56,7 +62,9 @@ func styleOf(n *html.Node, outer dom.Flags) dom.Flags {
 		"visibility:hidden":    {0, dom.Invisible}, "visibility:visible": {dom.Invisible, 0},
 		"cursor:pointer": {0, dom.Pointer}, "overflow:auto": {0, dom.Scrollable},
 		"text-transform:uppercase": {0, dom.Uppercase}, "text-transform:capitalize": {0, dom.Capitalize},
-		"content-visibility:hidden": {0, dom.Collapsed},
+		"content-visibility:hidden": {0, dom.Collapsed}, "opacity:0": {0, dom.Transparent}, "font-size:0": {0, dom.Sizeless},
+		"pointer-events:none": {0, dom.Untouchable}, "pointer-events:auto": {dom.Untouchable, 0},
+		"white-space:pre": {0, dom.Preformatted}, "position:absolute": {box, dom.Block | dom.Floating},
 	}
 	for declaration := range strings.SplitSeq(attr(n, "style"), ";") {
 		flags = flags&^effects[declaration].clear | effects[declaration].set
@@ -71,6 +79,7 @@ func stateOf(n *html.Node) (flags dom.Flags) {
 	marks := map[string]dom.Flags{
 		"checked": dom.Checked, "selected": dom.Checked, "x-indeterminate": dom.Indeterminate,
 		"x-listens": dom.Listens, "x-modal": dom.Modal, "x-password": dom.Password,
+		"x-pinhole": dom.Pinhole, "x-partial": dom.Partial,
 	}
 	for _, a := range n.Attr {
 		flags |= marks[a.Key]

@@ -1,8 +1,9 @@
 // Package domtest makes DOM mirrors from HTML, for tests that need no browser.
 //
 // There is no style sheet. An element's facts come from its tag, from the hidden attribute, and from the display,
-// visibility, cursor, text-transform, content-visibility and overflow properties of its style attribute. What only
+// visibility, cursor, text-transform and like properties of its style attribute. What only
 // a live page knows is given in attributes that are not mirrored: x-listens, x-modal, x-password, x-indeterminate,
+// x-out (out of sight, with all within), x-pinhole, x-partial, x-colour,
 // x-before, x-after, x-value, x-validation, x-url and x-base on the html element, and x-key, which Show explains.
 package domtest
 
@@ -175,7 +176,7 @@ func (s *scan) element(n *html.Node, outer dom.Flags) int {
 			attrs = append(attrs, attr.Key, attr.Val)
 		}
 	}
-	extras := []any{1, attr(n, "x-before"), attr(n, "x-after"), valueOf(n), attr(n, "x-validation")}
+	extras := []any{5, attr(n, "x-before"), attr(n, "x-after"), valueOf(n), attr(n, "x-validation"), attr(n, "x-colour")}
 	s.send(opElement, id, slices.Concat([]any{n.Data, 0, flags | stateOf(n), len(attrs) / 2}, attrs, extras)...)
 	if n.Data != "iframe" && n.Data != "textarea" {
 		s.children(n, id, flags|outer&dom.Hidden)

@@ -1,13 +1,12 @@
 // Reads plain facts off one element. What they mean is decided in Go.
 
 import { onHook } from './channel.js';
+import {
+  BLOCK, CAPITALIZE, CHECKED, COLLAPSED, DISCLOSED, EDITING_HOST, FLOATING, HIDDEN, INDETERMINATE, INLINE_BOX, INVISIBLE, LOWERCASE, MODAL,
+  PASSWORD, POINTER, PREFORMATTED, SCROLLABLE, SIZELESS, TRANSPARENT, UNTOUCHABLE, UPPERCASE,
+} from './flags.js';
 import { attribute, matches } from './natives.js';
-import { GENERATED, WATCHED, bitsOfClasses, contextFeatures, subjects, unescapeCSS } from './rules.js';
-
-// The same bits as dom.Flags.
-export const HIDDEN = 1, INVISIBLE = 2, COLLAPSED = 4, BLOCK = 8, INLINE_BOX = 16, POINTER = 32;
-export const UPPERCASE = 64, LOWERCASE = 128, CAPITALIZE = 256, SCROLLABLE = 512, LISTENS = 1024;
-export const CHECKED = 2048, INDETERMINATE = 4096, PASSWORD = 8192, MODAL = 16384;
+import { GENERATED, MOVABLE, UNUSUAL, bitsOfClasses, bitsOfInlineStyle, contextFeatures, subjects, unescapeCSS } from './rules.js';
 
 /**
  * What the sensor last reported of a node.
@@ -23,9 +22,16 @@ export const CHECKED = 2048, INDETERMINATE = 4096, PASSWORD = 8192, MODAL = 1638
  * @property {boolean} unrendered It or an ancestor has display: none.
  * @property {boolean} away It has been out of the document, where nothing observes it.
  * @property {boolean} overflows Its style lets it scroll.
+ * @property {string} overflow Empty if it is visible.
+ * @property {string} position Empty unless it is absolute or fixed.
+ * @property {boolean} defers The browser may skip laying out its children, and measuring one would force that.
+ * @property {boolean} deferred It lies within such an element.
  * @property {string} display
  * @property {number} styleFlags
  * @property {number} liveFlags
+ * @property {number} sightFlags
+ * @property {string} colour
+ * @property {string[]} implied Names and values of the attributes that a script has set by other means.
  * @property {string} before
  * @property {string} after
  * @property {string} value
@@ -36,8 +42,11 @@ export const RECORD = Symbol('record');
 /** @type {(node: any) => Mirrored | undefined} */
 export const recordOf = (node) => node?.[RECORD];
 
+/** @type {(record: Mirrored) => DOMRect} */
+export const boundsOf = ({ node }) => Element.prototype.getBoundingClientRect.call(node);
+
 export const clickListeners = new WeakSet(), keyListeners = new WeakSet();
-export const passwords = new WeakSet(), foundInvalid = new WeakSet();
+export const passwords = new WeakSet(), foundInvalid = new WeakSet(), editContextHosts = new WeakSet();
 
 onHook('keys', (element) => keyListeners.add(element));
 
@@ -50,7 +59,7 @@ export function ruleBits(record) {
     bits |= subjects.get(`[${name}`) ?? 0;
     if (name === 'id') bits |= subjects.get(`#${value.toLowerCase()}`) ?? 0;
     else if (name === 'class') bits |= classBits(value);
-    else if (name === 'style' && value.includes('var(')) bits |= WATCHED;
+    else if (name === 'style') bits |= bitsOfInlineStyle(value);
   }
   return record.parent?.tag === 'slot' ? bits | (subjects.get('::slotted') ?? 0) : bits;
 }
@@ -95,38 +104,23 @@ const TRANSFORMS = { uppercase: UPPERCASE, lowercase: LOWERCASE, capitalize: CAP
  * @param {Mirrored} record
  */
 export function readStyle(record) {
+  const { node, parent, tag } = record;
   let flags = 0, display = '', before = '', after = '';
-  record.overflows = false;
-  if (!record.parent?.unrendered) {
-    const style = getComputedStyle(record.node);
-    display = record.tag === 'area' && record.parent?.tag === 'map' ? 'inline' : style.display || 'none';
-    if (display !== 'none' && isFadedOut(record, style)) {
-      display = 'none';
-      record.bits |= WATCHED;
-    }
-    if (display === 'none') {
-      flags = HIDDEN;
-    } else {
-      if (style.visibility !== 'visible') flags |= INVISIBLE;
-      if (style.cursor === 'pointer') flags |= POINTER;
-      flags |= TRANSFORMS[style.textTransform] ?? 0;
-      if (display !== 'inline' && display !== 'contents') {
-        flags |= /^(inline|ruby|math$)/.test(display) ? INLINE_BOX : BLOCK;
-        const { overflow } = style;
-        const clipped = !overflow.endsWith('visible') && style.maxHeight === '0px';
-        if (clipped) record.bits |= WATCHED;
-        if (clipped || style.contentVisibility === 'hidden') flags |= COLLAPSED;
-        record.overflows = /auto|scroll/.test(overflow);
-      }
-      if (record.tag === 'dialog' && record.node.matches(':modal')) flags |= MODAL;
-      if (record.bits & GENERATED) {
-        before = generatedText(record.node, '::before');
-        after = generatedText(record.node, '::after');
-      }
+  record.overflow = record.position = '';
+  record.defers = false;
+  if (!parent?.unrendered) {
+    const style = getComputedStyle(node);
+    display = tag === 'area' && parent?.tag === 'map' ? 'inline' : style.display || 'none';
+    flags = display === 'none' ? HIDDEN : inheritedFlags(record, style) | boxFlags(record, style, display);
+    if (display !== 'none' && record.bits & GENERATED) {
+      before = generatedText(node, '::before');
+      after = generatedText(node, '::after');
     }
   }
   const changed = flags !== record.styleFlags || before !== record.before || after !== record.after;
   record.unrendered = display === '' || display === 'none';
+  record.deferred = !!parent && (parent.deferred || (parent.defers && tag !== 'summary'));
+  record.overflows = record.overflow !== '' && /auto|scroll/.test(record.overflow);
   record.display = display;
   record.styleFlags = flags;
   record.before = before;
@@ -135,10 +129,50 @@ export function readStyle(record) {
 }
 
 /**
- * What can be neither seen nor clicked is hidden. A field may still be the real one behind a drawing.
- * @type {(record: Mirrored, style: CSSStyleDeclaration) => boolean}
+ * Each property that is read costs as much as all else that is done for an element, so the rare ones are read only
+ * where a rule or the parent may give them.
+ * @param {Mirrored} record
+ * @param {CSSStyleDeclaration} style
  */
-const isFadedOut = ({ tag }, style) => style.opacity === '0' && style.pointerEvents === 'none' && !/^(input|textarea|select)$/.test(tag);
+function inheritedFlags({ bits, parent }, style) {
+  let flags = TRANSFORMS[style.textTransform] ?? 0;
+  if (style.visibility !== 'visible') flags |= INVISIBLE;
+  if (style.cursor === 'pointer') flags |= POINTER;
+  const possible = bits & UNUSUAL ? ~0 : parent?.styleFlags ?? 0;
+  if (possible & UNTOUCHABLE && style.pointerEvents === 'none') flags |= UNTOUCHABLE;
+  if (possible & SIZELESS && style.fontSize === '0px') flags |= SIZELESS;
+  if (possible & PREFORMATTED && /^(preserve|break-spaces)$/.test(style.whiteSpaceCollapse)) flags |= PREFORMATTED;
+  return flags;
+}
+
+/**
+ * @param {Mirrored} record
+ * @param {CSSStyleDeclaration} style
+ * @param {string} display
+ */
+function boxFlags(record, style, display) {
+  const { node, tag } = record;
+  let flags = style.opacity === '0' && display !== 'contents' ? TRANSPARENT : 0;
+  if (display === 'inline' && tag === 'iframe') record.overflow = 'clip';
+  if (display === 'inline' || display === 'contents') return flags;
+  flags |= /^(inline|ruby|math$)/.test(display) ? INLINE_BOX : BLOCK;
+  const { overflow, contentVisibility } = style;
+  if (overflow !== 'visible' && !display.startsWith('table-row')) record.overflow = overflow;
+  if (contentVisibility === 'hidden') flags |= COLLAPSED;
+  record.defers = contentVisibility !== 'visible';
+  if (record.bits & MOVABLE) {
+    const { position } = style;
+    if (position === 'absolute' || position === 'fixed') [record.position, flags] = [position, flags | FLOATING];
+  }
+  if (tag === 'dialog' && node.matches(':modal')) flags |= MODAL;
+  if (tag === 'details' && !node.open) {
+    // While it closes by a transition, its content is still visible and on its way out.
+    const content = getComputedStyle(node, '::details-content');
+    if (content.contentVisibility === 'visible' && content.display !== 'none' && !content.transitionBehavior.includes('allow-discrete')) flags |= DISCLOSED;
+    else record.defers = true;
+  }
+  return flags;
+}
 
 /**
  * @param {Element} element
@@ -158,7 +192,8 @@ function generatedText(element, pseudo) {
 }
 
 /** @param {Mirrored} record */
-export const hasLiveState = ({ tag, overflows }) => overflows || tag === 'input' || tag === 'textarea' || tag === 'select' || tag === 'option';
+export const hasLiveState = ({ tag, overflows, node }) => overflows || editContextHosts.has(node) || tag === 'body' ||
+  tag === 'input' || tag === 'textarea' || tag === 'select' || tag === 'option';
 
 /**
  * Reads what can change with no mutation and no change of style, and reports whether it has.
@@ -187,6 +222,7 @@ export function readLiveState(record) {
   } else if (record.overflows && (node.scrollHeight > node.clientHeight + 1 || node.scrollWidth > node.clientWidth + 1)) {
     flags = SCROLLABLE;
   }
+  if (record.tag === 'body' ? document.designMode === 'on' : editContextHosts.has(node) && node.editContext) flags |= EDITING_HOST;
   const changed = flags !== record.liveFlags || value !== record.value || validation !== record.validation;
   record.liveFlags = flags;
   record.value = value;

@@ -17,7 +17,7 @@ for (const type of ['Element', 'ShadowRoot']) after(prototypeOf(type), 'setHTMLU
 /** @type {Record<string, string>} */
 const listenerKinds = Object.assign(create(null), {
   click: 'clicks', dblclick: 'clicks', mousedown: 'clicks', mouseup: 'clicks', pointerdown: 'clicks', pointerup: 'clicks',
-  keydown: 'keys', keypress: 'keys', keyup: 'keys', transitionend: 'ends', animationend: 'ends',
+  keydown: 'keys', keypress: 'keys', keyup: 'keys', transitionend: 'ends', animationend: 'ends', wheel: 'wheels',
 });
 /**
  * @param {unknown} target
@@ -34,6 +34,23 @@ for (const type in listenerKinds) {
 const noteAwaited = (animation) => noteListener(animation.effect?.target, 'animationend');
 after(Animation.prototype, 'finished', noteAwaited, 'get');
 after(Animation.prototype, 'onfinish', noteAwaited, 'set');
+
+after(prototypeOf('HTMLElement'), 'editContext', (element) => pass('edit-context', element), 'set');
+
+// Only its own element can read an ElementInternals.
+const hosts = new WeakMap();
+const hostOf = WeakMap.prototype.get.bind(hosts), setHost = WeakMap.prototype.set.bind(hosts);
+after(prototypeOf('HTMLElement'), 'attachInternals', (element, _, internals) => {
+  setHost(internals, element);
+  if (element.constructor?.formAssociated) pass('form-associated', element);
+});
+const STATES = 'Label Checked Selected Expanded Pressed Disabled Required ReadOnly Invalid Current Level Hidden Modal Placeholder ValueNow ValueText ValueMin ValueMax';
+for (const property of ['role', ...STATES.split(' ').map((state) => `aria${state}`)]) {
+  after(prototypeOf('ElementInternals'), property, (internals) => {
+    pass('internals', hostOf(internals));
+    tell('internal', `${property}=${internals[property] ?? ''}`);
+  }, 'set');
+}
 
 for (const type of ['CSSStyleSheet', 'CSSGroupingRule', 'CSSStyleRule']) {
   after(prototypeOf(type), 'insertRule addRule', () => tell('rules-added'));

@@ -3,19 +3,25 @@
 import { takeAttentionChanges } from './attention.js';
 import { onHook } from './channel.js';
 import {
-  BLOCK, LISTENS, RECORD, clickListeners, foundInvalid, hasLiveState, passwords, reachesOthers, readLiveState, readStyle, recordOf, ruleBits,
+  RECORD, clickListeners, editContextHosts, foundInvalid, hasLiveState, passwords, reachesOthers, readLiveState, readStyle, recordOf, ruleBits,
 } from './facts.js';
+import { BLOCK, FORM_ASSOCIATED, LISTENS } from './flags.js';
+import { formAssociated, mayImply, readImplied } from './implied.js';
 import {
   attribute, attributeNames, firstChild, isConnected, nextSibling, openShadowRoot, parentNode, rootOf,
 } from './natives.js';
-import { ATTENDED, DESCENDANT, POSITIONAL, WATCHED, indexRoot, looseSelectors, refreshRules, subjects } from './rules.js';
+import { ATTENDED, DESCENDANT, MASKED, MOVABLE, POSITIONAL, WATCHED, indexRoot, looseSelectors, refreshRules, subjects } from './rules.js';
+import { enrol, measureSight, withdraw } from './sight.js';
 import { tagOf } from './tags.js';
 import { suspect } from './transients.js';
+import { offsetOf, sortPlacedRows } from './windowed.js';
 
 /** @typedef {import('./facts.js').Mirrored} Mirrored */
 
 const OP_TEXT = 0, OP_ELEMENT = 1, OP_CHILDREN = 2, ROOT_ID = 1;
 const LONGEST_ATTRIBUTE = 8192;
+/** @type {string[]} */
+const NONE = [];
 const CHILDLESS = new Set(['iframe', 'frame', 'textarea', 'video', 'audio']);
 
 /** @type {Map<number, Mirrored>} */
@@ -28,7 +34,7 @@ export const activity = { mutations: 0, scrolls: 0, wake() {} };
 /** @type {WeakMap<Element, ShadowRoot>} */
 const shadowRoots = new WeakMap();
 /** @type {Set<Mirrored>[]} */
-const [staleChildren, staleNodes, staleStyles, watched, live] = Array.from({ length: 5 }, () => new Set());
+const [staleChildren, staleNodes, staleStyles, watched, live, implying] = Array.from({ length: 6 }, () => new Set());
 /** @type {Map<Mirrored, number>} The bits for which this patch has read a record's descendants. */
 const sweptBelow = new Map();
 /** @type {(string | number)[]} */
@@ -110,6 +116,12 @@ onHook('clicks', (element) => {
   if (element instanceof SVGElement) markStale(staleChildren, parentNode(element));
 });
 
+onHook('internals', (element) => markStale(staleNodes, element));
+onHook('edit-context', (element) => {
+  editContextHosts.add(element);
+  markStale(staleNodes, element);
+});
+
 /** @type {Record<string, (event: Event) => void>} These events do not leave their shadow root. */
 const ROOT_LISTENERS = {
   slotchange: ({ target }) => markStale(staleChildren, target),
@@ -132,8 +144,11 @@ function observeRoot(root) {
 
 /** Forgets what has been reported, so that the next patch is the whole document. */
 export function startOver() {
-  for (const record of records.values()) record.node[RECORD] = undefined;
-  for (const table of [records, roots, staleChildren, staleNodes, staleStyles, watched, live]) table.clear();
+  for (const record of records.values()) {
+    record.node[RECORD] = undefined;
+    withdraw(record);
+  }
+  for (const table of [records, roots, staleChildren, staleNodes, staleStyles, watched, live, implying]) table.clear();
   observer.disconnect();
   lastId = 0;
   lastAddress = '';
@@ -153,17 +168,24 @@ export function takePatch(animated) {
   noteMutations(observer.takeRecords());
   for (const root of roots) if (!isConnected(root)) roots.delete(root);
   const restyled = refreshRules(roots);
-  const firstNew = lastId + 1;
+  const firstNew = lastId + 1, reordered = new Set();
   if (!lastId) staleChildren.add(newRecord(document, '#document', null));
   writeAddress();
 
+  for (const record of staleStyles) if (record.parent && !Number.isNaN(offsetOf(record))) reordered.add(record.parent);
   // The structure comes first: until all of it is in step, the records may not form a tree.
   for (const record of staleChildren) syncSubtree(record);
+  for (const record of reordered) if (!staleChildren.has(record)) syncSubtree(record);
   for (const record of orphans) if (!record.parent) forget(record);
   for (const record of staleNodes) refresh(record, true);
   for (const record of staleChildren) if (record.id < firstNew && records.has(record.id)) restyleDescendants(record, POSITIONAL);
   for (const root of restyled) refreshAll(recordOf(root instanceof ShadowRoot ? root.host : root));
-  for (const element of animated) markStale(staleStyles, element);
+  for (const element of animated) {
+    const record = recordOf(element);
+    if (!record) continue;
+    record.bits |= MOVABLE | MASKED;
+    staleStyles.add(record);
+  }
   for (const record of staleStyles) refresh(record, false);
   for (const [selector, bits] of looseSelectors) watchMatches(selector, bits);
   for (const record of takeAttentionChanges(roots).flatMap((element) => recordOf(element) ?? [])) {
@@ -173,6 +195,9 @@ export function takePatch(animated) {
   }
   for (const record of watched) if (record.id < firstNew) restyle(record, false);
   for (const record of live) if (readLiveState(record)) writeElement(record);
+  for (const record of implying) if (readImplied(record)) writeElement(record);
+  for (const record of [...reordered, ...staleChildren]) if (records.has(record.id)) enrol(record);
+  measureSight(writeElement);
 
   const text = JSON.stringify(patch);
   for (const table of [staleChildren, staleNodes, staleStyles, sweptBelow]) table.clear();
@@ -226,7 +251,8 @@ function watchMatches(selector, bits) {
 function newRecord(node, tag, parent) {
   const record = {
     id: ++lastId, node, tag, parent, children: [], scope: 0, bits: 0, attributes: [], unrendered: false, away: false, overflows: false,
-    display: '', styleFlags: 0, liveFlags: 0, before: '', after: '', value: '', validation: '',
+    overflow: '', position: '', defers: false, deferred: false, display: '', styleFlags: 0, liveFlags: 0, sightFlags: 0, colour: '',
+    implied: NONE, before: '', after: '', value: '', validation: '',
   };
   records.set(record.id, record);
   return node[RECORD] = record;
@@ -239,6 +265,8 @@ function forget(top) {
     record.node[RECORD] = undefined;
     watched.delete(record);
     live.delete(record);
+    implying.delete(record);
+    withdraw(record);
     return true;
   });
 }
@@ -246,7 +274,10 @@ function forget(top) {
 /** @param {Mirrored} top */
 function syncSubtree(top) {
   syncChildren(top, false);
-  for (let next; (next = unsynced.pop());) syncChildren(next[0], next[1]);
+  for (let next; (next = unsynced.pop());) {
+    syncChildren(next[0], next[1]);
+    enrol(next[0]);
+  }
 }
 
 /**
@@ -267,6 +298,7 @@ function syncChildren(record, deep) {
   const children = [];
   if (assigned.length) for (const child of assigned) adopt(child, record, scope, deep, children);
   else for (let child = firstChild(root ?? node); child; child = nextSibling(child)) adopt(child, record, scope, deep, children);
+  sortPlacedRows(children);
   if (children.length === former.length && children.every((child, i) => child === former[i])) return;
 
   if (former.length) {
@@ -324,6 +356,7 @@ function classify(record) {
   const { node } = record, attributes = [];
   for (const name of attributeNames(node)) attributes.push(name, attribute(node, name) ?? '');
   record.attributes = attributes;
+  if (mayImply(record)) implying.add(record);
   usedBits |= record.bits |= ruleBits(record) | (subjects.has(':host') && shadowRootOf(node) ? subjects.get(':host') ?? 0 : 0);
 }
 
@@ -401,24 +434,28 @@ function restyle(top, rewrite) {
  * @param {boolean} rewrite
  */
 function restyleOne(record, rewrite) {
-  const { styleFlags, display, unrendered, overflows } = record;
+  const { styleFlags, display, unrendered, overflows, defers, deferred } = record;
   let changed = readStyle(record);
+  enrol(record);
   if (rewrite || record.overflows !== overflows || (record.bits & WATCHED && !watched.has(record))) changed = track(record) || changed;
   if (changed || rewrite) writeElement(record);
-  return styleFlags !== record.styleFlags || display !== record.display || unrendered !== record.unrendered;
+  return styleFlags !== record.styleFlags || display !== record.display || unrendered !== record.unrendered ||
+    defers !== record.defers || deferred !== record.deferred;
 }
 
 /** @param {Mirrored} record */
 function writeElement(record) {
   const { attributes } = record;
-  const flags = record.styleFlags | record.liveFlags | (clickListeners.has(record.node) ? LISTENS : 0);
+  const flags = record.styleFlags | record.liveFlags | record.sightFlags | (clickListeners.has(record.node) ? LISTENS : 0) |
+    (formAssociated.has(record.node) ? FORM_ASSOCIATED : 0);
   const count = patch.push(OP_ELEMENT, record.id, record.tag, record.scope, flags, 0) - 1;
   for (let i = 0; i < attributes.length; i += 2) {
     const value = attributes[i + 1];
     if (attributes[i] !== 'style') patch.push(attributes[i], value.length > LONGEST_ATTRIBUTE ? `${value.slice(0, LONGEST_ATTRIBUTE)}…` : value);
   }
+  if (record.implied.length) patch.push(...record.implied);
   patch[count] = (patch.length - count - 1) / 2;
-  const { before, after, value, validation } = record;
-  if (before || after || value || validation) patch.push(4, before, after, value, validation);
+  const { before, after, value, validation, colour } = record;
+  if (before || after || value || validation || colour) patch.push(5, before, after, value, validation, colour);
   else patch.push(0);
 }

@@ -12,8 +12,15 @@ export const DESCENDANT = 2;
 export const ATTENDED = 4;
 /** Also when its siblings or an ancestor's come and go, or one of those features changes on them. */
 export const POSITIONAL = 8;
-/** Not a time: a rule may give it generated text. */
+
+// These bits are not times. They say what a rule may give the element, and so what is worth reading.
 export const GENERATED = 16;
+/** A place away from where it would flow, or a scale. */
+export const MOVABLE = 32;
+/** A clip or a clip path. */
+export const MASKED = 64;
+/** No pointer events, a font of no size, or white space that is kept. */
+export const UNUSUAL = 128;
 
 const ATTENTION = /:(hover|active|focus(-within|-visible)?)(?![\w-])/g;
 const POSITION = /[+~](?!=)|:(first|last|only|nth|nth-last)-(child|of-type)/g;
@@ -22,13 +29,35 @@ const FEATURE = /[#.[](?:\\[\da-f]{1,6} ?|\\.|[\w\u0080-\uffff-])+/gis;
 
 const FACT_PROPERTIES = new Set([
   'display', 'visibility', 'content-visibility', 'content', 'cursor', 'text-transform', 'overflow-x', 'overflow-y',
-  'float', 'position', 'all',
+  'float', 'position', 'opacity', 'pointer-events', 'all',
 ]);
-// These hide only at zero. Too many rules could undo that, so an element that they hide is watched instead.
-const HIDING_PROPERTIES = new Set(['opacity', 'max-height']);
+const NEGATIVE = /(^|[\s(])-[\d.]/, NOT_ZERO = /^(?!(auto|none|0|0px|0%|initial|unset)$)/;
+/** @type {Map<string, [RegExp, number]>} The bits that a property gives, with the values that give them. */
+const EFFECTS = new Map(/** @type {[string, RegExp, number][]} */ ([
+  ['position', /^$|absolute|fixed|var|inherit/, MOVABLE],
+  ['left right top bottom inset-inline-start inset-inline-end inset-block-start transform translate scale', NOT_ZERO, MOVABLE],
+  ['margin-left margin-right margin-top margin-inline-start', NEGATIVE, MOVABLE],
+  ['clip clip-path', NOT_ZERO, MASKED | MOVABLE],
+  ['pointer-events', /none|var/, UNUSUAL],
+  ['white-space-collapse', /^$|^preserve$|break-spaces|var/, UNUSUAL],
+  // Too many rules could undo this one to follow them all.
+  ['font-size', /^0[a-z%]*$/, UNUSUAL | WATCHED],
+]).flatMap(([names, values, bits]) => names.split(' ').map((name) => [name, [values, bits]])));
+const INLINE_EFFECTS = /** @type {const} */ ([
+  [/var\(/, WATCHED],
+  [/absolute|fixed|translate|scale|matrix|(^|[\s;])(left|right|top|bottom|inset)\s*:|margin[^;]*[\s:(]-[\d.]|clip/i, MOVABLE],
+  [/clip/i, MASKED],
+  [/pointer-events|white-space|font(-size)?\s*:\s*0(?!\.)/i, UNUSUAL],
+]);
+
+/** @param {string} style */
+export const bitsOfInlineStyle = (style) => INLINE_EFFECTS.reduce((all, [pattern, bits]) => pattern.test(style) ? all | bits : all, 0);
 
 /** @type {Map<string, number>} The bits above by subject: "#id", ".class", "[attribute", "tag", "*", ":host" or "::slotted". */
-export const subjects = new Map([['[popover', WATCHED], ['dialog', WATCHED]]);
+export const subjects = new Map([
+  ['[popover', WATCHED | MOVABLE], ['dialog', WATCHED | MOVABLE], ['[pointer-events', UNUSUAL],
+  ...['pre', 'xmp', 'listing', 'plaintext', 'textarea', 'select', 'option', 'input'].map((tag) => /** @type {const} */ ([tag, UNUSUAL])),
+]);
 /** @type {Map<string, number>} The same for whole selectors whose subject names nothing, such as ".open > *". */
 export const looseSelectors = new Map();
 /** @type {Map<string, number>} Lookups by class attribute, kept for one patch. */
@@ -94,7 +123,7 @@ export function supplySheet(url, text) {
   suppliedSheets.add(url);
   everythingStale = true;
   if (text === null) {
-    subjects.set('*', WATCHED | GENERATED);
+    subjects.set('*', WATCHED | GENERATED | MOVABLE | MASKED | UNUSUAL);
     return;
   }
   const sheet = new CSSStyleSheet();
@@ -162,30 +191,37 @@ function indexDeclarations(rule, selector, contextual) {
   let bears = false, bits = contextual ? WATCHED : 0;
   for (let i = 0, count = style.length; i < count; i++) {
     const property = style[i];
-    if (!FACT_PROPERTIES.has(property) && !(HIDING_PROPERTIES.has(property) && parseFloat(style.getPropertyValue(property)) === 0)) continue;
-    const value = style.getPropertyValue(property);
+    const fact = FACT_PROPERTIES.has(property), effect = EFFECTS.get(property);
+    if (!fact && !effect) continue;
+    const value = style.getPropertyValue(property), given = effect?.[0].test(value) ? effect[1] : 0;
+    bits |= given;
+    if (!fact && !(given & UNUSUAL)) continue;
     bears = true;
     // A longhand is empty when its shorthand holds a variable.
     if (!value || /(var|if)\(/.test(value)) bits |= WATCHED;
     if (property === 'content' && !/^(""|none|normal)$/.test(value)) bits |= GENERATED;
   }
-  if (!bears) return;
+  // What is only measured is measured for every patch, and needs no time.
+  if (!bears && !(bits &= ~WATCHED)) return;
   foundRule = true;
   bitsOfClasses.clear();
-  indexSelectors(selector(), bits);
+  indexSelectors(selector(), bits, bears);
 }
 
 /**
  * @param {string} list
  * @param {number} bits
+ * @param {boolean} bears The rule can change a fact that is read from the style.
  */
-function indexSelectors(list, bits) {
+function indexSelectors(list, bits, bears) {
   const shape = outline(list);
   for (const { 0: whole, index } of shape.matchAll(/[^,\s][^,]*/g)) {
     const length = whole.replace(/::(?!part|slotted).*/, '').length;
     const start = index + whole.slice(0, length).search(/[^\s>+~]*$/), end = index + length;
     const selector = list.slice(index, end), lone = start === index && !shape.slice(start, end).includes(':');
-    const own = bits | (lone ? 0 : dependencies(selector));
+    // A pseudo-element's box is not its owner's.
+    const generated = /::(?!part|slotted)|:(before|after)\s*$/.test(whole);
+    const own = (generated ? bits & ~(MOVABLE | MASKED | UNUSUAL) : bits) | (lone || !bears ? 0 : dependencies(selector));
     if (!own) continue;
     if (own & DESCENDANT) for (const [feature] of selector.matchAll(FEATURE)) contextFeatures.add(keyOf(feature));
     const subject = subjectOf(list.slice(start, end), shape.slice(start, end)) || (lone && !(own & WATCHED) ? '*' : '');

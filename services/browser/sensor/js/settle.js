@@ -16,6 +16,8 @@ const MOST_OBSERVER_FRAMES = 4, MOST_MESSAGE_HOPS = 50;
 const FRAME_LIMIT = 100;
 // A page that always has a task queued must not either.
 const DRAIN_LIMIT = 10;
+// A move of this length may take a box out of sight.
+const FAR = /(?<![\d.])(\d{3,}|[4-9]\d)(\.\d+)?(px|%|v[wh])/;
 const CONTENT = 'slot, form, img, iframe, input, textarea, select, button, a, [role], [aria-label]';
 
 /** @type {WeakSet<Animation>} */
@@ -112,8 +114,9 @@ function canShowOrHide(animation) {
   if (!effect.target || isDecoration(effect.target)) return false;
   if (endListeners.has(effect.target) && endTime <= LONGEST_AWAITED) return true;
   return effect.getKeyframes().some((frame) => 'visibility' in frame || 'display' in frame || 'contentVisibility' in frame ||
-    ['opacity', 'height', 'maxHeight', 'scale'].some((property) => parseFloat(`${frame[property]}`) === 0) ||
-    /100%|scale[XY]?\(0\)|translate.*\d{3}px/.test(`${frame.transform} ${frame.translate}`));
+    ['opacity', 'height', 'maxHeight', 'width', 'maxWidth', 'scale', 'fontSize'].some((property) => parseFloat(`${frame[property]}`) === 0) ||
+    'clipPath' in frame || 'gridTemplateRows' in frame || /scale[XY]?\(0\)/.test(`${frame.transform}`) ||
+    ['transform', 'translate', 'left', 'right', 'top', 'bottom', 'marginLeft', 'marginRight', 'marginTop'].some((property) => FAR.test(`${frame[property]}`)));
 }
 
 /**

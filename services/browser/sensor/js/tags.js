@@ -26,7 +26,7 @@ export function tagOf(node, parentTag) {
  * @param {Element} shape
  */
 function mayBeTarget(shape) {
-  if (clickListeners.has(shape) || shape.matches('[role], [aria-label], [tabindex], [onclick], :has(> title)')) return true;
-  return shape.matches('path, rect, circle, ellipse, polygon, use, image') &&
+  if (clickListeners.has(shape) || shape.matches('use, [role], [aria-label], [tabindex], [onclick], :has(> title)')) return true;
+  return shape.matches('path, rect, circle, ellipse, polygon, image') &&
     (shape.matches('[id], [class], [cursor], [style*=cursor]') || shape.getAttributeNames().some((name) => name.startsWith('data-')));
 }

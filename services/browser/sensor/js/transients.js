@@ -1,6 +1,7 @@
 // Catches alerts and toasts that come and go between two patches.
 
-import { INVISIBLE, recordOf } from './facts.js';
+import { recordOf } from './facts.js';
+import { INVISIBLE } from './flags.js';
 import { attribute, closest, isShown, localName, matches, parentNode, queryIn, schedule } from './natives.js';
 
 const ANNOUNCER = '[role=alert], [role=status], [role=alertdialog], [aria-live=polite], [aria-live=assertive], output, ' +
