@@ -39,6 +39,8 @@ func TestNPMPackages(t *testing.T) {
 		must(t, err)
 		must(t, json.Unmarshal(data, into))
 	}
+	_, err := os.Stat(filepath.Join(dist, "claude-plugin", "skills", "pagesift", "SKILL.md"))
+	must(t, err)
 	if entry.Name != launcher.MCPName || entry.Version != launcher.Version || len(entry.Description) > 100 {
 		t.Errorf("the registry would refuse %+v with the package %+v", entry, launcher)
 	}
@@ -58,6 +60,11 @@ func TestNPMPackages(t *testing.T) {
 	}
 	run(npx, "pagesift").overStdio().work()
 
+	terminal := newShell(t)
+	terminal.folder = project
+	terminal.ok(`npx pagesift open "$URL"`, "Standing heading")
+	terminal.ok(`npx pagesift click "#add"`, "entry 1.")
+
 	installed := filepath.Join(project, "node_modules", ".bin", "pagesift")
 	if code := run(installed, "--no-such-flag").exitCode(); code != 2 {
 		t.Errorf("bad usage exits with %d", code)
@@ -68,6 +75,7 @@ func TestNPMPackages(t *testing.T) {
 		t.Error("the browser outlives the launcher")
 	}
 
+	terminal.ok("npx pagesift close")
 	must(t, os.RemoveAll(filepath.Join(project, "node_modules", "@pagesift")))
 	if alone := run(installed); alone.exitCode() != 1 || !strings.Contains(alone.stderr(), "--omit=optional") {
 		t.Errorf("without its binary the launcher says: %s", alone.stderr())

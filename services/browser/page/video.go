@@ -28,7 +28,7 @@ func (t *Tab) StartVideo(ctx context.Context, name string, width, height, rate i
 		}
 	}
 	if _, err := t.session.Do(ctx, cdp.Raw{Method: "Page.startScreenRecording", Params: params}); err != nil {
-		return fmt.Errorf("%s cannot record a video: %w", t.group.Browser.Version, err)
+		return fmt.Errorf("%s cannot record a video, which needs a recent version such as 156: %w", t.group.Browser.Version, err)
 	}
 	t.group.recording = &recording{t, name}
 	return nil

@@ -98,7 +98,7 @@ var disabledFeatures = []string{
 	"HttpsUpgrades", "HttpsFirstBalancedModeAutoEnable", "Prerender2",
 	// These prompt the user or call a server.
 	"Translate", "MediaRouter", "DialMediaRouteProvider", "GlobalMediaControls", "OptimizationHints", "LensOverlay",
-	"AutofillServerCommunication", "PasswordLeakDetection", "NetworkTimeServiceQuerying",
+	"AutofillServerCommunication", "PasswordLeakDetection", "NetworkTimeServiceQuerying", "AimEnabled", "PreconnectToSearch",
 	// Edge signs in with the system's account, and registers itself as the version for macOS to open.
 	"msForceBrowserSignIn", "msEdgeUpdateLaunchServicesPreferredVersion",
 	// On macOS, Chrome clones its bundle at each start in case it is updated while it runs.
