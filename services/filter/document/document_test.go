@@ -41,11 +41,11 @@ func TestALargePageKeepsItsOrder(t *testing.T) {
 		frame.Changes = append(frame.Changes, &pb.Change{Element: &pb.Element{Ref: strconv.Itoa(i)}})
 	}
 	payload, _ := document.Payload(nil, document.Records(frame))
-	input, err := document.Input(document.KindPage, payload)
+	input, err := document.ReadInput(document.KindPage, payload)
 	if err != nil {
 		t.Fatal(err)
 	}
-	elements := input.(map[string]any)["elements"].([]any)
+	elements := input.Value.(map[string]any)["elements"].([]any)
 	for i := range frame.Changes {
 		if ref := elements[i].(map[string]any)["ref"]; ref != strconv.Itoa(i) {
 			t.Fatalf("element %d has the ref %v", i, ref)
@@ -74,13 +74,35 @@ func FuzzEncoderAgreesWithJq(f *testing.F) {
 			t.Skip("protobuf lets no such string through")
 		}
 		payload, _ := document.Payload(page, records)
-		input, err := document.Input(document.KindChanges, payload)
+		input, err := document.ReadInput(document.KindChanges, payload)
 		if err != nil {
 			t.Fatal(err)
 		}
-		want, err := gojq.Marshal(input)
+		want, err := gojq.Marshal(input.Value)
 		if got := new(document.Encoder).AppendDocument(nil, page, records); err != nil || string(got) != string(want) {
 			t.Errorf("got  %s\nwant %s (%v)", got, want, err)
 		}
 	})
+}
+
+func TestOnlyAnUntouchedChangeIsKnownByItsJSON(t *testing.T) {
+	frame := &pb.ChangeFrame{Changes: []*pb.Change{{Element: &pb.Element{Ref: "e1"}}, {Element: &pb.Element{Ref: "e2"}}}}
+	payload, _ := document.Payload(nil, document.Records(frame))
+	for expression, known := range map[string]bool{
+		`.changes | reverse[]`: true, `.changes[] | .element.role = "x"`: false, `.changes[] | del(.parent)`: false,
+		`.changes | add | .a = 1`: false, `.changes[].element.ref |= "x" | .changes[]`: false, `(.changes[] | .a += 1 | empty), .changes[]`: true,
+	} {
+		input, _ := document.ReadInput(document.KindChanges, payload)
+		query, err := gojq.Parse(expression)
+		if err != nil {
+			t.Fatal(err)
+		}
+		outputs := query.Run(input.Value)
+		for value, ok := outputs.Next(); ok; value, ok = outputs.Next() {
+			want, _ := gojq.Marshal(value)
+			if got, found := input.Encoded(value); found != known || found && got != string(want) {
+				t.Errorf("%s gave %s for %s", expression, got, want)
+			}
+		}
+	}
 }

@@ -4,16 +4,19 @@ import (
 	"bytes"
 	"encoding/json"
 	"fmt"
+	"reflect"
+	"runtime"
 	"slices"
 	"strings"
 	"sync"
+	"unsafe"
 
 	"github.com/tidwall/gjson"
 
 	pb "github.com/pagesift/pagesift/proto/pagesift/v1"
 )
 
-// The kinds of payload that Input takes.
+// The kinds of payload that ReadInput takes.
 const (
 	// KindChanges is the result of Payload.
 	KindChanges byte = 'c'
@@ -23,15 +26,15 @@ const (
 	KindJSON byte = 'j'
 )
 
-// Payload encodes the document of a page and some of its records for Input, and returns each record's JSON too.
+// Payload encodes the document of a page and some of its records for ReadInput, and returns each record's JSON too.
 //
 // The first line is the document without its changes, which follow one to a line. That is quicker to write than
 // protobuf, and it is read straight into jq's values, with no message in between.
 func Payload(page *pb.Page, records []Record) (payload []byte, encoded [][]byte) {
 	const typicalChangeBytes = 256
 	encoded = make([][]byte, len(records))
-	var parts [2][]byte
-	inHalves(len(records), func(half, start, end int) {
+	parts := make([][]byte, 1+partsFor(len(records)))
+	inParts(len(records), len(parts)-1, func(n, start, end int) {
 		var encoder Encoder
 		part := make([]byte, 0, typicalChangeBytes*(end-start))
 		for i := start; i < end; i++ {
@@ -43,7 +46,7 @@ func Payload(page *pb.Page, records []Record) (payload []byte, encoded [][]byte)
 			part = encoder.Append(append(part, '\n'), &records[i])
 			encoded[i] = part[from:]
 		}
-		parts[half] = part
+		parts[1+n] = part
 	})
 	var others []Record
 	for _, record := range records {
@@ -51,24 +54,34 @@ func Payload(page *pb.Page, records []Record) (payload []byte, encoded [][]byte)
 			others = append(others, record)
 		}
 	}
-	return slices.Concat(new(Encoder).AppendDocument(nil, page, others), parts[0], parts[1]), encoded
+	parts[0] = new(Encoder).AppendDocument(nil, page, others)
+	return slices.Concat(parts...), encoded
 }
 
-// Input builds jq's input from a payload, in the types that gojq takes.
-func Input(kind byte, payload []byte) (any, error) {
+// Input is jq's input, in the types that gojq takes.
+type Input struct {
+	Value any
+
+	changes []any
+	lines   []string
+	lineOf  map[unsafe.Pointer]int // built on first use
+}
+
+// ReadInput builds jq's input from a payload.
+func ReadInput(kind byte, payload []byte) (*Input, error) {
 	switch kind {
 	case KindJSON:
 		decoder := json.NewDecoder(bytes.NewReader(payload))
 		decoder.UseNumber()
-		var value any
-		err := decoder.Decode(&value)
-		return value, err
+		in := &Input{}
+		return in, decoder.Decode(&in.Value)
 	case KindChanges, KindPage:
 		lines := strings.Split(string(payload), "\n")
 		values := make([]any, len(lines))
-		inHalves(len(lines), func(_, start, end int) {
+		inParts(len(lines), partsFor(len(lines)), func(_, start, end int) {
+			var r reader
 			for i := start; i < end; i++ {
-				values[i], _ = readValue(lines[i])
+				values[i], _ = r.value(lines[i])
 			}
 		})
 		document, changes := values[0].(map[string]any), values[1:]
@@ -80,39 +93,74 @@ func Input(kind byte, payload []byte) (any, error) {
 			}
 			document["elements"] = elements
 		}
-		return document, nil
+		return &Input{Value: document, changes: changes, lines: lines[1:]}, nil
 	}
 	return nil, fmt.Errorf("unknown kind of input %q", kind)
 }
 
-// inHalves shares the work on n records between two threads, if there is enough of it.
-func inHalves(n int, work func(half, start, end int)) {
-	const worthAThread = 250
-	if n/2 < worthAThread {
-		work(0, 0, n)
-		return
+// Encoded returns the JSON of a value that is one of the input's changes itself, as most of jq's outputs are.
+func (in *Input) Encoded(value any) (encoded string, found bool) {
+	object, isObject := value.(map[string]any)
+	if !isObject || object["change_type"] == nil {
+		return "", false
 	}
-	var first sync.WaitGroup
-	first.Go(func() { work(0, 0, n/2) })
-	work(1, n/2, n)
-	first.Wait()
+	if in.lineOf == nil {
+		in.lineOf = make(map[unsafe.Pointer]int, len(in.changes))
+		for i, change := range in.changes {
+			in.lineOf[reflect.ValueOf(change).UnsafePointer()] = i
+		}
+	}
+	if i, found := in.lineOf[reflect.ValueOf(object).UnsafePointer()]; found {
+		return in.lines[i], true
+	}
+	return "", false
+}
+
+// partsFor returns among how many threads it is worth sharing the work on n records.
+func partsFor(n int) int {
+	const worthAThread = 250
+	return max(1, min(n/worthAThread, runtime.GOMAXPROCS(0)))
+}
+
+func inParts(n, parts int, work func(part, start, end int)) {
+	var others sync.WaitGroup
+	for part := 1; part < parts; part++ {
+		others.Go(func() { work(part, part*n/parts, (part+1)*n/parts) })
+	}
+	work(0, 0, n/parts)
+	others.Wait()
 }
 
 // emptyArray is shared, since most records have one and jq changes no value in place.
 var emptyArray any = []any{}
 
-// readValue reads the value that text begins with. It takes only what Encoder writes, so it checks nothing
+// reader shares the short strings that recur, such as roles, since each would cost an allocation as a value.
+type reader struct{ recent [256]any }
+
+func (r *reader) shared(text string) any {
+	if text == "" {
+		return ""
+	}
+	slot := &r.recent[byte(len(text))*31+text[0]*7+text[len(text)-1]]
+	if known, _ := (*slot).(string); known != text {
+		*slot = text
+	}
+	return *slot
+}
+
+// value reads the value that text begins with. It takes only what Encoder writes, so it checks nothing
 // and copies no string, which makes it several times quicker than encoding/json.
-func readValue(text string) (value any, rest string) {
+func (r *reader) value(text string) (value any, rest string) {
 	switch text[0] {
 	case '"':
-		return readString(text)
+		value, rest := readString(text)
+		return r.shared(value), rest
 	case '{':
 		object := map[string]any{}
 		for text[0] != '}' {
 			var key string
 			key, text = readString(text[1:])
-			object[key], text = readValue(text[1:])
+			object[key], text = r.value(text[1:])
 		}
 		return object, text[1:]
 	case '[':
@@ -121,7 +169,7 @@ func readValue(text string) (value any, rest string) {
 		}
 		var array []any
 		for text[0] != ']' {
-			value, text = readValue(text[1:])
+			value, text = r.value(text[1:])
 			array = append(array, value)
 		}
 		return slices.Clip(array), text[1:]

@@ -32,7 +32,7 @@ func (e *evaluator) evaluate(request Request) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	var input any
+	input := &document.Input{}
 	if !request.NullInput {
 		if input, err = readInput(&request); err != nil {
 			return nil, err
@@ -43,7 +43,7 @@ func (e *evaluator) evaluate(request Request) ([]byte, error) {
 	}
 
 	var lines bytes.Buffer
-	outputs := code.Run(input, request.StartTime)
+	outputs := code.Run(input.Value, request.StartTime)
 	for count := 1; ; count++ {
 		value, ok := outputs.Next()
 		if !ok {
@@ -55,7 +55,12 @@ func (e *evaluator) evaluate(request Request) ([]byte, error) {
 			}
 			return nil, errors.New(oneLine(err.Error(), maxMessageRunes))
 		}
-		encoded, err := gojq.Marshal(value)
+		encoded, isKnown := input.Encoded(value)
+		if !isKnown {
+			var marshalled []byte
+			marshalled, err = gojq.Marshal(value)
+			encoded = string(marshalled)
+		}
 		switch {
 		case err != nil:
 			return nil, err
@@ -64,13 +69,13 @@ func (e *evaluator) evaluate(request Request) ([]byte, error) {
 		case lines.Len()+len(encoded) >= maxOutputBytes:
 			return nil, fmt.Errorf("the expression passed its output limit of %d MB", maxOutputBytes>>20)
 		}
-		lines.Write(encoded)
+		lines.WriteString(encoded)
 		lines.WriteByte('\n')
 	}
 }
 
-func readInput(request *Request) (any, error) {
-	input, err := document.Input(request.Kind, request.Payload)
+func readInput(request *Request) (*document.Input, error) {
+	input, err := document.ReadInput(request.Kind, request.Payload)
 	if err != nil {
 		return nil, fmt.Errorf("the input cannot be read: %s", oneLine(err.Error(), maxMessageRunes))
 	}
@@ -86,5 +91,5 @@ func (e *evaluator) takeUnread(any, []any) gojq.Iter {
 	if err != nil {
 		return gojq.NewIter(err)
 	}
-	return gojq.NewIter(input)
+	return gojq.NewIter(input.Value)
 }

@@ -31,8 +31,9 @@ func RunWorkerIfAsked() {
 	}
 	// A terminal's Ctrl-C reaches us too, while the parent may still want to finish its calls.
 	signal.Ignore(os.Interrupt)
-	// The watchdog needs a thread of its own, and more than two would only add to the cost of collection.
-	runtime.GOMAXPROCS(2)
+	// The watchdog needs a thread of its own, a few more share the reading of a large input, and many
+	// would only add to the cost of collection.
+	runtime.GOMAXPROCS(min(max(runtime.GOMAXPROCS(0), 2), 4))
 	debug.SetMaxStack(maxStackBytes)
 	debug.SetGCPercent(800)
 	debug.SetMemoryLimit(maxMemoryBytes * 3 / 4)
