@@ -18,7 +18,9 @@ func (c *call) perform(ctx context.Context) (Result, error) {
 		return Result{}, err
 	}
 	c.preface = joinLines(c.preface, saved)
-	return c.report(ctx, acted)
+	result, err := c.report(ctx, acted)
+	c.record(acted, c.pages.lastEnd(), result.Reply.GetUntilMatched())
+	return result, err
 }
 
 // do sends the call's action, whether it is a request or a step. If that saved its value to a file, it says where.
@@ -29,7 +31,8 @@ func (c *call) do(ctx context.Context) (acted *pb.ActResponse, saved string, err
 	} else if wait != nil && wait.GetTime() == 0 {
 		wait.Time = min(c.timeout(), catalog.MaxWait).Seconds()
 	}
-	if acted, err = c.act(ctx, action); err != nil || c.output() == "" {
+	acted, err = c.act(ctx, action)
+	if c.noteActed(acted, err); err != nil || c.output() == "" {
 		return acted, "", err
 	}
 	result, err := c.show(c.view(ctx, acted, options{}, resultView()))

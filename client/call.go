@@ -71,7 +71,12 @@ func (c *call) run(ctx context.Context) (Result, error) {
 		return c.networkRequests(ctx)
 	case "configure_snapshots":
 		return c.configure(ctx)
+	case "save":
+		return c.saveTest(ctx)
+	case "test":
+		return c.runTests(ctx)
 	case "close":
+		c.finishRecording(ctx)
 		return Result{Text: "Closed all tabs."}, c.closePages(ctx)
 	}
 	switch {

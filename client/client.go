@@ -49,7 +49,8 @@ func New(config Config) (*Client, error) {
 
 // Offers reports whether a tool may be called.
 func (c *Client) Offers(tool *catalog.Tool) bool {
-	return (tool.Capability == "" || slices.Contains(c.config.Capabilities, tool.Capability)) && c.config.Withheld.CheckTool(tool.Name) == nil
+	isBuiltIn := tool.Capability == "" || tool.Capability == catalog.Testing && c.config.Voice == words.Shell
+	return (isBuiltIn || slices.Contains(c.config.Capabilities, tool.Capability)) && c.config.Withheld.CheckTool(tool.Name) == nil
 }
 
 // Check reports whether a call names an offered tool and gives it arguments of the right shape.

@@ -54,6 +54,14 @@ func (p *pages) needed() []uint64 {
 	return []uint64{p.baseline, p.reached, p.last.from, p.last.to, p.last.acted.GetBefore()}
 }
 
+// lastEnd returns the snapshot at which the newest reported action ended, or 0 if the pages were lost meanwhile.
+func (p *pages) lastEnd() uint64 {
+	if p == nil {
+		return 0
+	}
+	return p.last.to
+}
+
 // startOver forgets what the user has seen.
 func (s *Session) startOver() {
 	if s.pages != nil {
@@ -81,7 +89,7 @@ func (t *turn) send(ctx context.Context, action *pb.Action) (*pb.ActResponse, er
 	}
 	s.pages.inbox.files.Store(t.files)
 	if !s.pages.isGone() {
-		acted, err := s.config.Browser.Act(ctx, &pb.ActRequest{Session: s.pages.id, Action: action, Keep: s.pages.needed()})
+		acted, err := s.config.Browser.Act(ctx, &pb.ActRequest{Session: s.pages.id, Action: action, Keep: append(s.pages.needed(), s.recording.needed()...)})
 		if err = s.config.Voice.Error(err); acted.GetProblem() != nil {
 			acted.Failure = s.config.Voice.Problem(acted.Problem)
 		}
@@ -102,7 +110,7 @@ func (t *turn) send(ctx context.Context, action *pb.Action) (*pb.ActResponse, er
 func (s *Session) openPages(ctx context.Context) error {
 	held, release := context.WithCancel(context.WithoutCancel(ctx))
 	defer context.AfterFunc(ctx, release)()
-	stream, err := s.config.Browser.OpenSession(held, &pb.OpenSessionRequest{RefsIssued: s.refsIssued, TakeDownloads: true})
+	stream, err := s.config.Browser.OpenSession(held, &pb.OpenSessionRequest{RefsIssued: s.refsIssued, Isolated: s.isolated, TakeDownloads: true})
 	var opened *pb.OpenSessionResponse
 	if err == nil {
 		opened, err = stream.Recv()
@@ -127,6 +135,7 @@ func (s *Session) dropPages() {
 		s.pages.release()
 		<-s.pages.gone
 		s.pages = nil
+		s.recording.stop()
 	}
 }
 

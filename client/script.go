@@ -160,6 +160,7 @@ func (s *script) doStep(ctx context.Context, c *call, diffComesLater bool) error
 			said = joinLines(said, "Matched: "+reply.GetUntilMatch())
 		}
 	}
+	c.record(acted, d.to, unmet == "")
 	stopped := acted.GetFailure()
 	if c.text("expect") != "" {
 		stopped, unmet = joinLines(stopped, unmet), ""

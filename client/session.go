@@ -46,6 +46,9 @@ type Session struct {
 	pages      *pages // nil until a call needs the browser
 	refsIssued uint64
 	outbox     outbox
+	recording  *recording // nil until an action has been recorded
+	// isolated asks for a browser context of its own, as a test needs.
+	isolated bool
 }
 
 // NewSession returns a session that costs the browser nothing until it is used. The caller must close it.

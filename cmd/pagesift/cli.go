@@ -112,7 +112,7 @@ func (c *cli) rootCommand() *cobra.Command {
 		return err
 	}
 	root.AddCommand(c.sessionsCommand(), c.closeCommand(), c.holdCommand(), c.skillCommand(),
-		c.runCommand(), c.watchCommand(), c.serveCommand(), c.doctorCommand(), c.healthCommand())
+		c.testCommand(), c.exportCommand(), c.runCommand(), c.watchCommand(), c.serveCommand(), c.doctorCommand(), c.healthCommand())
 	c.addStepCommands(root)
 	return root
 }

@@ -28,7 +28,7 @@ func (c *cli) addStepCommands(root *cobra.Command) {
 		}
 		about, _, _ := strings.Cut(tool.Explanation(), ". ")
 		command := &cobra.Command{
-			Use: steps.Usage(tool), Short: about, Long: tool.Explanation() + ".", GroupID: stepGroup, Hidden: tool.Capability != "",
+			Use: steps.Usage(tool), Short: about, Long: tool.Explanation() + ".", GroupID: stepGroup, Hidden: tool.Capability != "" && tool.Capability != catalog.Testing,
 			Aliases: slices.DeleteFunc(slices.Compact([]string{tool.Verb, tool.Name, strings.ReplaceAll(tool.Name, "_", "-")}),
 				func(alias string) bool { return alias == "" || alias == tool.Word() }),
 			// The step grammar reads the words, so that they mean here what they mean in a script.

@@ -11,6 +11,7 @@ func optionalTools() []Tool {
 		}),
 		capability("storage", slices.Concat(cookieTools(), storageTools("localstorage", "localStorage"), storageTools("sessionstorage", "sessionStorage"))),
 		capability("network", networkTools()),
+		capability(Testing, testingTools()),
 		environmentTools(),
 	)
 }

@@ -90,8 +90,8 @@ func targetWords(text string) []string {
 	if err != nil {
 		return []string{Quote(text)}
 	}
-	scopes := aim.In
-	aim.In = nil
+	scopes, match := aim.In, aim.Match
+	aim.In, aim.Match = nil, 0
 	words := []string{Quote(aim.String())}
 	if aim.CSS == "" && target.IsRole(aim.Role) {
 		if words = []string{aim.Role}; aim.Name != nil {
@@ -100,6 +100,9 @@ func targetWords(text string) []string {
 	}
 	for _, scope := range scopes {
 		words = append(words, "in", scope.Role, quoted(scope.Text))
+	}
+	if match > 0 {
+		words = append(words, "match="+strconv.Itoa(match))
 	}
 	return words
 }

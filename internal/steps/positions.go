@@ -90,22 +90,26 @@ func cutTarget(words []string, later []catalog.Param) (text string, rest []strin
 		}
 	}
 	scopeFollows := func() bool { return len(rest) >= 3+needed && rest[0] == "in" && target.IsRole(rest[1]) }
+	matchFollows := func() bool { return len(rest) > needed && target.MatchIn(rest[0]) > 0 }
 	text, rest = words[0], words[1:]
 	var aim target.Target
 	switch {
 	case target.IsRole(text):
 		aim.Role = text
 		isDirection := len(rest) == 1 && slices.ContainsFunc(later, func(p catalog.Param) bool { return p.Choices != nil && fitsNarrowly(p, rest[0]) })
-		if len(rest) > needed && !scopeFollows() && !isDirection {
+		if len(rest) > needed && !scopeFollows() && !matchFollows() && !isDirection {
 			aim.Name, rest = &rest[0], rest[1:]
 		}
 	default:
-		if aim, err = target.Parse(text); err != nil || !scopeFollows() {
+		if aim, err = target.Parse(text); err != nil || !scopeFollows() && !matchFollows() {
 			return text, rest, err
 		}
 	}
 	for scopeFollows() {
 		aim.In, rest = append(aim.In, target.Scope{Role: rest[1], Text: rest[2]}), rest[3:]
+	}
+	if matchFollows() {
+		aim.Match, rest = target.MatchIn(rest[0]), rest[1:]
 	}
 	return aim.String(), rest, nil
 }

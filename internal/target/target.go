@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 	"sync"
 
@@ -27,6 +28,8 @@ type Target struct {
 	Name *string
 	// In lists what the element must be inside, innermost first.
 	In []Scope
+	// Match picks one of several matches by its place in the page, from 1. Zero means that there must be only one.
+	Match int
 }
 
 // Scope is the elements of a role whose name or text holds Text.
@@ -54,6 +57,9 @@ func Parse(text string) (t Target, err error) {
 	if match := syntax().ref.FindStringSubmatch(text); match != nil {
 		return Target{Ref: match[1] + match[2]}, nil
 	}
+	if space := strings.LastIndexByte(text, ' '); space > 0 && MatchIn(text[space+1:]) > 0 {
+		text, t.Match = strings.TrimSpace(text[:space]), MatchIn(text[space+1:])
+	}
 	text, t.In = cutScopes(text)
 	engine, rest, _ := strings.Cut(text, "=")
 	switch ref, named := syntax().ref.FindStringSubmatch(text), syntax().named.FindStringSubmatch(text); {
@@ -77,6 +83,15 @@ func Parse(text string) (t Target, err error) {
 		t.CSS = text
 	}
 	return t, nil
+}
+
+// MatchIn returns the N of the word match=N, or 0 for any other word.
+func MatchIn(word string) int {
+	number, found := strings.CutPrefix(word, "match=")
+	if n, err := strconv.Atoi(number); found && err == nil && n > 0 {
+		return n
+	}
+	return 0
 }
 
 func cutScopes(text string) (head string, scopes []Scope) {
@@ -126,6 +141,9 @@ func (t Target) String() string {
 	}
 	for _, scope := range t.In {
 		text += " in " + scope.Role + " " + quote(scope.Text)
+	}
+	if t.Match > 0 {
+		text += " match=" + strconv.Itoa(t.Match)
 	}
 	return text
 }

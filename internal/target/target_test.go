@@ -21,6 +21,8 @@ func TestParse(t *testing.T) {
 		`text=Shown in list view`:        {Role: "text", Name: new("Shown in list view")},
 		`text=Pay in row "Bob"`:          {Role: "text", Name: new("Pay"), In: bob},
 		`role=checkbox in row "Bob"`:     {Role: "checkbox", In: bob},
+		`link "A" in row "Bob" match=2`:  {Role: "link", Name: new("A"), In: bob, Match: 2},
+		`link "A match=2"`:               {Role: "link", Name: new("A match=2")},
 		`table`:                          {CSS: "table", Role: "table"},
 		`css=table`:                      {CSS: "table"},
 		`[title="Shown in list view"]`:   {CSS: `[title="Shown in list view"]`},

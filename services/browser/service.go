@@ -79,6 +79,9 @@ func (s *Service) OpenSession(request *pb.OpenSessionRequest, stream grpc.Server
 		return err
 	}
 	defer s.sessions.close(opened)
+	if request.GetIsolated() {
+		opened.Isolate()
+	}
 	opened.Refs().Skip(request.GetRefsIssued())
 	if request.GetTakeDownloads() {
 		opened.SaveDownloadsWith((&courier{stream: stream, receipts: opened.receipts}).deliver)
@@ -133,6 +136,15 @@ func (s *Service) Read(request *pb.ReadRequest, stream grpc.ServerStreamingServe
 		}
 		return frames.Send(pair, func(frame *pb.SnapshotFrame) error { return stream.Send(&pb.ReadResponse{Frame: frame}) })
 	})
+}
+
+// Mask implements pb.BrowserServiceServer.
+func (s *Service) Mask(_ context.Context, request *pb.MaskRequest) (response *pb.MaskResponse, err error) {
+	err = s.sessions.use(request.GetSession(), func(found *entry) error {
+		response = found.MaskTexts(request)
+		return nil
+	})
+	return response, err
 }
 
 // Watch implements pb.BrowserServiceServer.

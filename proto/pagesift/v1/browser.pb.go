@@ -197,6 +197,8 @@ type OpenSessionRequest struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// The client's `refs_issued` from its last session, so that a ref which it remembers cannot name another element.
 	RefsIssued uint64 `protobuf:"varint,1,opt,name=refs_issued,json=refsIssued,proto3" json:"refs_issued,omitempty"`
+	// Give it cookies and storage of its own, even where sessions share a profile.
+	Isolated bool `protobuf:"varint,190,opt,name=isolated,proto3" json:"isolated,omitempty"`
 	// Send finished downloads on this stream. Otherwise they are saved in the browser stage's output directory.
 	TakeDownloads bool `protobuf:"varint,120,opt,name=take_downloads,json=takeDownloads,proto3" json:"take_downloads,omitempty"`
 	unknownFields protoimpl.UnknownFields
@@ -238,6 +240,13 @@ func (x *OpenSessionRequest) GetRefsIssued() uint64 {
 		return x.RefsIssued
 	}
 	return 0
+}
+
+func (x *OpenSessionRequest) GetIsolated() bool {
+	if x != nil {
+		return x.Isolated
+	}
+	return false
 }
 
 func (x *OpenSessionRequest) GetTakeDownloads() bool {
@@ -945,6 +954,121 @@ func (x *BrowserServiceWatchResponse) GetFrame() *SnapshotFrame {
 	return nil
 }
 
+type MaskRequest struct {
+	state   protoimpl.MessageState `protogen:"open.v1"`
+	Session string                 `protobuf:"bytes,1,opt,name=session,proto3" json:"session,omitempty"`
+	Texts   []string               `protobuf:"bytes,2,rep,name=texts,proto3" json:"texts,omitempty"`
+	// The texts are what a page showed, and not arguments or addresses.
+	Shown         bool `protobuf:"varint,3,opt,name=shown,proto3" json:"shown,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *MaskRequest) Reset() {
+	*x = MaskRequest{}
+	mi := &file_pagesift_v1_browser_proto_msgTypes[15]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *MaskRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*MaskRequest) ProtoMessage() {}
+
+func (x *MaskRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_pagesift_v1_browser_proto_msgTypes[15]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use MaskRequest.ProtoReflect.Descriptor instead.
+func (*MaskRequest) Descriptor() ([]byte, []int) {
+	return file_pagesift_v1_browser_proto_rawDescGZIP(), []int{15}
+}
+
+func (x *MaskRequest) GetSession() string {
+	if x != nil {
+		return x.Session
+	}
+	return ""
+}
+
+func (x *MaskRequest) GetTexts() []string {
+	if x != nil {
+		return x.Texts
+	}
+	return nil
+}
+
+func (x *MaskRequest) GetShown() bool {
+	if x != nil {
+		return x.Shown
+	}
+	return false
+}
+
+type MaskResponse struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// One for each of the request's.
+	Texts []string `protobuf:"bytes,1,rep,name=texts,proto3" json:"texts,omitempty"`
+	// The names of the configured secrets.
+	SecretNames   []string `protobuf:"bytes,2,rep,name=secret_names,json=secretNames,proto3" json:"secret_names,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *MaskResponse) Reset() {
+	*x = MaskResponse{}
+	mi := &file_pagesift_v1_browser_proto_msgTypes[16]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *MaskResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*MaskResponse) ProtoMessage() {}
+
+func (x *MaskResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_pagesift_v1_browser_proto_msgTypes[16]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use MaskResponse.ProtoReflect.Descriptor instead.
+func (*MaskResponse) Descriptor() ([]byte, []int) {
+	return file_pagesift_v1_browser_proto_rawDescGZIP(), []int{16}
+}
+
+func (x *MaskResponse) GetTexts() []string {
+	if x != nil {
+		return x.Texts
+	}
+	return nil
+}
+
+func (x *MaskResponse) GetSecretNames() []string {
+	if x != nil {
+		return x.SecretNames
+	}
+	return nil
+}
+
 var File_pagesift_v1_browser_proto protoreflect.FileDescriptor
 
 const file_pagesift_v1_browser_proto_rawDesc = "" +
@@ -956,10 +1080,11 @@ const file_pagesift_v1_browser_proto_rawDesc = "" +
 	"\binstance\x18\x01 \x01(\tR\binstance\x12\x18\n" +
 	"\abrowser\x18\x02 \x01(\tR\abrowser\x12\x18\n" +
 	"\aversion\x18\x03 \x01(\tR\aversion\x12\x1a\n" +
-	"\bsessions\x18\x04 \x01(\x05R\bsessions\"\\\n" +
+	"\bsessions\x18\x04 \x01(\x05R\bsessions\"y\n" +
 	"\x12OpenSessionRequest\x12\x1f\n" +
 	"\vrefs_issued\x18\x01 \x01(\x04R\n" +
-	"refsIssued\x12%\n" +
+	"refsIssued\x12\x1b\n" +
+	"\bisolated\x18\xbe\x01 \x01(\bR\bisolated\x12%\n" +
 	"\x0etake_downloads\x18x \x01(\bR\rtakeDownloads\"g\n" +
 	"\x13OpenSessionResponse\x12\x18\n" +
 	"\asession\x18\x01 \x01(\tR\asession\x126\n" +
@@ -1005,19 +1130,27 @@ const file_pagesift_v1_browser_proto_rawDesc = "" +
 	"\x04from\x18\x02 \x01(\x04R\x04from\x12+\n" +
 	"\x06extent\x18\x03 \x01(\x0e2\x13.pagesift.v1.ExtentR\x06extent\"O\n" +
 	"\x1bBrowserServiceWatchResponse\x120\n" +
-	"\x05frame\x18\x01 \x01(\v2\x1a.pagesift.v1.SnapshotFrameR\x05frame*T\n" +
+	"\x05frame\x18\x01 \x01(\v2\x1a.pagesift.v1.SnapshotFrameR\x05frame\"S\n" +
+	"\vMaskRequest\x12\x18\n" +
+	"\asession\x18\x01 \x01(\tR\asession\x12\x14\n" +
+	"\x05texts\x18\x02 \x03(\tR\x05texts\x12\x14\n" +
+	"\x05shown\x18\x03 \x01(\bR\x05shown\"G\n" +
+	"\fMaskResponse\x12\x14\n" +
+	"\x05texts\x18\x01 \x03(\tR\x05texts\x12!\n" +
+	"\fsecret_names\x18\x02 \x03(\tR\vsecretNames*T\n" +
 	"\x06Extent\x12\x16\n" +
 	"\x12EXTENT_UNSPECIFIED\x10\x00\x12\x0f\n" +
 	"\vEXTENT_BOTH\x10\x01\x12\x10\n" +
 	"\fEXTENT_WHOLE\x10\x02\x12\x0f\n" +
-	"\vEXTENT_NONE\x10\x032\xb7\x04\n" +
+	"\vEXTENT_NONE\x10\x032\xf4\x04\n" +
 	"\x0eBrowserService\x12G\n" +
 	"\bDescribe\x12\x1c.pagesift.v1.DescribeRequest\x1a\x1d.pagesift.v1.DescribeResponse\x12R\n" +
 	"\vOpenSession\x12\x1f.pagesift.v1.OpenSessionRequest\x1a .pagesift.v1.OpenSessionResponse0\x01\x12\\\n" +
 	"\x0fConfirmDownload\x12#.pagesift.v1.ConfirmDownloadRequest\x1a$.pagesift.v1.ConfirmDownloadResponse\x12S\n" +
 	"\fCloseSession\x12 .pagesift.v1.CloseSessionRequest\x1a!.pagesift.v1.CloseSessionResponse\x128\n" +
 	"\x03Act\x12\x17.pagesift.v1.ActRequest\x1a\x18.pagesift.v1.ActResponse\x12=\n" +
-	"\x04Read\x12\x18.pagesift.v1.ReadRequest\x1a\x19.pagesift.v1.ReadResponse0\x01\x12\\\n" +
+	"\x04Read\x12\x18.pagesift.v1.ReadRequest\x1a\x19.pagesift.v1.ReadResponse0\x01\x12;\n" +
+	"\x04Mask\x12\x18.pagesift.v1.MaskRequest\x1a\x19.pagesift.v1.MaskResponse\x12\\\n" +
 	"\x05Watch\x12'.pagesift.v1.BrowserServiceWatchRequest\x1a(.pagesift.v1.BrowserServiceWatchResponse0\x01B;Z9github.com/pagesift/pagesift/proto/pagesift/v1;pagesiftv1b\x06proto3"
 
 var (
@@ -1033,7 +1166,7 @@ func file_pagesift_v1_browser_proto_rawDescGZIP() []byte {
 }
 
 var file_pagesift_v1_browser_proto_enumTypes = make([]protoimpl.EnumInfo, 1)
-var file_pagesift_v1_browser_proto_msgTypes = make([]protoimpl.MessageInfo, 15)
+var file_pagesift_v1_browser_proto_msgTypes = make([]protoimpl.MessageInfo, 17)
 var file_pagesift_v1_browser_proto_goTypes = []any{
 	(Extent)(0),                         // 0: pagesift.v1.Extent
 	(*DescribeRequest)(nil),             // 1: pagesift.v1.DescribeRequest
@@ -1051,38 +1184,42 @@ var file_pagesift_v1_browser_proto_goTypes = []any{
 	(*ReadResponse)(nil),                // 13: pagesift.v1.ReadResponse
 	(*BrowserServiceWatchRequest)(nil),  // 14: pagesift.v1.BrowserServiceWatchRequest
 	(*BrowserServiceWatchResponse)(nil), // 15: pagesift.v1.BrowserServiceWatchResponse
-	(*Action)(nil),                      // 16: pagesift.v1.Action
-	(*File)(nil),                        // 17: pagesift.v1.File
-	(*Problem)(nil),                     // 18: pagesift.v1.Problem
-	(*Range)(nil),                       // 19: pagesift.v1.Range
-	(*SnapshotFrame)(nil),               // 20: pagesift.v1.SnapshotFrame
+	(*MaskRequest)(nil),                 // 16: pagesift.v1.MaskRequest
+	(*MaskResponse)(nil),                // 17: pagesift.v1.MaskResponse
+	(*Action)(nil),                      // 18: pagesift.v1.Action
+	(*File)(nil),                        // 19: pagesift.v1.File
+	(*Problem)(nil),                     // 20: pagesift.v1.Problem
+	(*Range)(nil),                       // 21: pagesift.v1.Range
+	(*SnapshotFrame)(nil),               // 22: pagesift.v1.SnapshotFrame
 }
 var file_pagesift_v1_browser_proto_depIdxs = []int32{
 	5,  // 0: pagesift.v1.OpenSessionResponse.download:type_name -> pagesift.v1.DownloadPiece
-	16, // 1: pagesift.v1.ActRequest.action:type_name -> pagesift.v1.Action
-	17, // 2: pagesift.v1.ActResponse.file:type_name -> pagesift.v1.File
-	18, // 3: pagesift.v1.ActResponse.problem:type_name -> pagesift.v1.Problem
-	19, // 4: pagesift.v1.ReadRequest.range:type_name -> pagesift.v1.Range
+	18, // 1: pagesift.v1.ActRequest.action:type_name -> pagesift.v1.Action
+	19, // 2: pagesift.v1.ActResponse.file:type_name -> pagesift.v1.File
+	20, // 3: pagesift.v1.ActResponse.problem:type_name -> pagesift.v1.Problem
+	21, // 4: pagesift.v1.ReadRequest.range:type_name -> pagesift.v1.Range
 	0,  // 5: pagesift.v1.ReadRequest.extent:type_name -> pagesift.v1.Extent
-	20, // 6: pagesift.v1.ReadResponse.frame:type_name -> pagesift.v1.SnapshotFrame
+	22, // 6: pagesift.v1.ReadResponse.frame:type_name -> pagesift.v1.SnapshotFrame
 	0,  // 7: pagesift.v1.BrowserServiceWatchRequest.extent:type_name -> pagesift.v1.Extent
-	20, // 8: pagesift.v1.BrowserServiceWatchResponse.frame:type_name -> pagesift.v1.SnapshotFrame
+	22, // 8: pagesift.v1.BrowserServiceWatchResponse.frame:type_name -> pagesift.v1.SnapshotFrame
 	1,  // 9: pagesift.v1.BrowserService.Describe:input_type -> pagesift.v1.DescribeRequest
 	3,  // 10: pagesift.v1.BrowserService.OpenSession:input_type -> pagesift.v1.OpenSessionRequest
 	6,  // 11: pagesift.v1.BrowserService.ConfirmDownload:input_type -> pagesift.v1.ConfirmDownloadRequest
 	8,  // 12: pagesift.v1.BrowserService.CloseSession:input_type -> pagesift.v1.CloseSessionRequest
 	10, // 13: pagesift.v1.BrowserService.Act:input_type -> pagesift.v1.ActRequest
 	12, // 14: pagesift.v1.BrowserService.Read:input_type -> pagesift.v1.ReadRequest
-	14, // 15: pagesift.v1.BrowserService.Watch:input_type -> pagesift.v1.BrowserServiceWatchRequest
-	2,  // 16: pagesift.v1.BrowserService.Describe:output_type -> pagesift.v1.DescribeResponse
-	4,  // 17: pagesift.v1.BrowserService.OpenSession:output_type -> pagesift.v1.OpenSessionResponse
-	7,  // 18: pagesift.v1.BrowserService.ConfirmDownload:output_type -> pagesift.v1.ConfirmDownloadResponse
-	9,  // 19: pagesift.v1.BrowserService.CloseSession:output_type -> pagesift.v1.CloseSessionResponse
-	11, // 20: pagesift.v1.BrowserService.Act:output_type -> pagesift.v1.ActResponse
-	13, // 21: pagesift.v1.BrowserService.Read:output_type -> pagesift.v1.ReadResponse
-	15, // 22: pagesift.v1.BrowserService.Watch:output_type -> pagesift.v1.BrowserServiceWatchResponse
-	16, // [16:23] is the sub-list for method output_type
-	9,  // [9:16] is the sub-list for method input_type
+	16, // 15: pagesift.v1.BrowserService.Mask:input_type -> pagesift.v1.MaskRequest
+	14, // 16: pagesift.v1.BrowserService.Watch:input_type -> pagesift.v1.BrowserServiceWatchRequest
+	2,  // 17: pagesift.v1.BrowserService.Describe:output_type -> pagesift.v1.DescribeResponse
+	4,  // 18: pagesift.v1.BrowserService.OpenSession:output_type -> pagesift.v1.OpenSessionResponse
+	7,  // 19: pagesift.v1.BrowserService.ConfirmDownload:output_type -> pagesift.v1.ConfirmDownloadResponse
+	9,  // 20: pagesift.v1.BrowserService.CloseSession:output_type -> pagesift.v1.CloseSessionResponse
+	11, // 21: pagesift.v1.BrowserService.Act:output_type -> pagesift.v1.ActResponse
+	13, // 22: pagesift.v1.BrowserService.Read:output_type -> pagesift.v1.ReadResponse
+	17, // 23: pagesift.v1.BrowserService.Mask:output_type -> pagesift.v1.MaskResponse
+	15, // 24: pagesift.v1.BrowserService.Watch:output_type -> pagesift.v1.BrowserServiceWatchResponse
+	17, // [17:25] is the sub-list for method output_type
+	9,  // [9:17] is the sub-list for method input_type
 	9,  // [9:9] is the sub-list for extension type_name
 	9,  // [9:9] is the sub-list for extension extendee
 	0,  // [0:9] is the sub-list for field type_name
@@ -1102,7 +1239,7 @@ func file_pagesift_v1_browser_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_pagesift_v1_browser_proto_rawDesc), len(file_pagesift_v1_browser_proto_rawDesc)),
 			NumEnums:      1,
-			NumMessages:   15,
+			NumMessages:   17,
 			NumExtensions: 0,
 			NumServices:   1,
 		},

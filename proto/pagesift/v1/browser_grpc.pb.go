@@ -25,6 +25,7 @@ const (
 	BrowserService_CloseSession_FullMethodName    = "/pagesift.v1.BrowserService/CloseSession"
 	BrowserService_Act_FullMethodName             = "/pagesift.v1.BrowserService/Act"
 	BrowserService_Read_FullMethodName            = "/pagesift.v1.BrowserService/Read"
+	BrowserService_Mask_FullMethodName            = "/pagesift.v1.BrowserService/Mask"
 	BrowserService_Watch_FullMethodName           = "/pagesift.v1.BrowserService/Watch"
 )
 
@@ -51,6 +52,8 @@ type BrowserServiceClient interface {
 	Act(ctx context.Context, in *ActRequest, opts ...grpc.CallOption) (*ActResponse, error)
 	// Streams the two snapshots of a range, and the events between them.
 	Read(ctx context.Context, in *ReadRequest, opts ...grpc.CallOption) (grpc.ServerStreamingClient[ReadResponse], error)
+	// Hides a session's secrets in texts that the caller is going to store, such as the steps of a test.
+	Mask(ctx context.Context, in *MaskRequest, opts ...grpc.CallOption) (*MaskResponse, error)
 	// Streams a pair of snapshots whenever the page has changed. Each pair starts where the last one ended,
 	// so a slow reader gets fewer, larger pairs and loses no change.
 	Watch(ctx context.Context, in *BrowserServiceWatchRequest, opts ...grpc.CallOption) (grpc.ServerStreamingClient[BrowserServiceWatchResponse], error)
@@ -142,6 +145,16 @@ func (c *browserServiceClient) Read(ctx context.Context, in *ReadRequest, opts .
 // This type alias is provided for backwards compatibility with existing code that references the prior non-generic stream type by name.
 type BrowserService_ReadClient = grpc.ServerStreamingClient[ReadResponse]
 
+func (c *browserServiceClient) Mask(ctx context.Context, in *MaskRequest, opts ...grpc.CallOption) (*MaskResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(MaskResponse)
+	err := c.cc.Invoke(ctx, BrowserService_Mask_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
 func (c *browserServiceClient) Watch(ctx context.Context, in *BrowserServiceWatchRequest, opts ...grpc.CallOption) (grpc.ServerStreamingClient[BrowserServiceWatchResponse], error) {
 	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
 	stream, err := c.cc.NewStream(ctx, &BrowserService_ServiceDesc.Streams[2], BrowserService_Watch_FullMethodName, cOpts...)
@@ -184,6 +197,8 @@ type BrowserServiceServer interface {
 	Act(context.Context, *ActRequest) (*ActResponse, error)
 	// Streams the two snapshots of a range, and the events between them.
 	Read(*ReadRequest, grpc.ServerStreamingServer[ReadResponse]) error
+	// Hides a session's secrets in texts that the caller is going to store, such as the steps of a test.
+	Mask(context.Context, *MaskRequest) (*MaskResponse, error)
 	// Streams a pair of snapshots whenever the page has changed. Each pair starts where the last one ended,
 	// so a slow reader gets fewer, larger pairs and loses no change.
 	Watch(*BrowserServiceWatchRequest, grpc.ServerStreamingServer[BrowserServiceWatchResponse]) error
@@ -214,6 +229,9 @@ func (UnimplementedBrowserServiceServer) Act(context.Context, *ActRequest) (*Act
 }
 func (UnimplementedBrowserServiceServer) Read(*ReadRequest, grpc.ServerStreamingServer[ReadResponse]) error {
 	return status.Error(codes.Unimplemented, "method Read not implemented")
+}
+func (UnimplementedBrowserServiceServer) Mask(context.Context, *MaskRequest) (*MaskResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method Mask not implemented")
 }
 func (UnimplementedBrowserServiceServer) Watch(*BrowserServiceWatchRequest, grpc.ServerStreamingServer[BrowserServiceWatchResponse]) error {
 	return status.Error(codes.Unimplemented, "method Watch not implemented")
@@ -333,6 +351,24 @@ func _BrowserService_Read_Handler(srv interface{}, stream grpc.ServerStream) err
 // This type alias is provided for backwards compatibility with existing code that references the prior non-generic stream type by name.
 type BrowserService_ReadServer = grpc.ServerStreamingServer[ReadResponse]
 
+func _BrowserService_Mask_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(MaskRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(BrowserServiceServer).Mask(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: BrowserService_Mask_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(BrowserServiceServer).Mask(ctx, req.(*MaskRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
 func _BrowserService_Watch_Handler(srv interface{}, stream grpc.ServerStream) error {
 	m := new(BrowserServiceWatchRequest)
 	if err := stream.RecvMsg(m); err != nil {
@@ -366,6 +402,10 @@ var BrowserService_ServiceDesc = grpc.ServiceDesc{
 		{
 			MethodName: "Act",
 			Handler:    _BrowserService_Act_Handler,
+		},
+		{
+			MethodName: "Mask",
+			Handler:    _BrowserService_Mask_Handler,
 		},
 	},
 	Streams: []grpc.StreamDesc{

@@ -54,6 +54,9 @@ func (c *Call) find(text string) (*dom.Node, error) {
 	if len(found) > 1 && wanted.In != nil {
 		found = likeliest(tree, found, wanted, scopes)
 	}
+	if wanted.Match > 0 {
+		found = found[min(wanted.Match-1, len(found)):min(wanted.Match, len(found))]
+	}
 	switch {
 	case err != nil:
 		return nil, err
