@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"google.golang.org/protobuf/proto"
+
 	"github.com/pagesift/pagesift/internal/snapshot"
 	pb "github.com/pagesift/pagesift/proto/pagesift/v1"
 	"github.com/pagesift/pagesift/services/filter/budget"
@@ -29,8 +31,11 @@ func (w *writer) byCause(hits []sift.Hit) (effect, ticking, background []sift.Hi
 	for _, change := range w.Earlier.GetChanges() {
 		earlier[change.GetElement().GetRef()] = change
 	}
-	// Both ranges start at the baseline, so the one's events are the first of the other's.
-	for _, event := range w.Frame.GetEvents()[:min(len(w.Earlier.GetEvents()), len(w.Frame.GetEvents()))] {
+	// Both ranges start at the baseline, so the one's events are the first of the other's, unless they are a list.
+	for i, event := range w.Frame.GetEvents() {
+		if i == len(w.Earlier.GetEvents()) || !proto.Equal(event, w.Earlier.GetEvents()[i]) {
+			break
+		}
 		events[event.GetConsole()], events[event.GetNetwork()], events[event.GetTransient()] = true, true, true
 	}
 	var stopped []sift.Hit

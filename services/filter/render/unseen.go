@@ -5,13 +5,14 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/pagesift/pagesift/internal/snapshot"
 	pb "github.com/pagesift/pagesift/proto/pagesift/v1"
 	"github.com/pagesift/pagesift/services/filter/document"
 	"github.com/pagesift/pagesift/services/filter/sift"
 )
 
 // isUnseen reports whether an element is on the page but out of a person's sight, as in a closed drawer.
-func isUnseen(e *pb.Element) bool { return hasState(e, "unseen") }
+func isUnseen(e *pb.Element) bool { return hasState(e, snapshot.Unseen) }
 
 // foldsAway reports whether a line is named, and not printed, because it is out of sight. Messages for screen
 // readers are printed, and so are the controls of a row, which hovering over it reveals.
