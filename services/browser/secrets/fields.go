@@ -25,7 +25,8 @@ func (f field) hidden(text string, in setting) bool {
 		// Several words are a message about the field.
 		return !standsForNone(value) && (!strings.Contains(value, " ") || random(value))
 	}
-	return credential(value, perhaps)
+	// An expression has other signs, and a variable's name seldom has a digit.
+	return credential(value, perhaps) && (f.formal || strings.ContainsAny(value, "0123456789")) && !strings.ContainsAny(value, "(){}[],!?")
 }
 
 // eachField finds the fields of URLs, forms, JSON and logged objects, and credentials that their form gives away.

@@ -79,7 +79,8 @@ func isAlnum(c byte) bool  { return isLetter(c) || isDigit(c) }
 // standsForNone reports whether a value is what programs write where they have no secret, or is a mask already.
 func standsForNone(value string) bool {
 	switch strings.ToLower(value) {
-	case "", "undefined", "null", "none", "nil", "true", "false", "deleted", "required", "missing", "invalid", "expired", "incorrect":
+	case "", "undefined", "null", "none", "nil", "true", "false", "deleted", "required", "missing", "invalid", "expired", "incorrect",
+		"same-origin", "include", "omit":
 		return true
 	}
 	value = strings.TrimPrefix(value, `\`)
@@ -111,7 +112,7 @@ func random(value string) bool {
 		case switches >= 2 && strings.Trim(run, "0123456789TZx") != "",
 			len(run) >= 12 && 5*(humps+switches) > len(run),
 			len(run) >= 15 && strings.Trim(run, "0123456789abcdefABCDEF") == "",
-			len(run) >= 24:
+			len(run) >= 24 && (humps == 0 || switches > 0):
 			return true
 		}
 	}
