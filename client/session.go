@@ -119,7 +119,7 @@ func (s *Session) inTurn(ctx context.Context, request Request, do func(context.C
 func (t *turn) guarded(ctx context.Context, do func(context.Context, *turn) (Result, error)) (_ Result, err error) {
 	defer func() {
 		if fault := recover(); fault != nil {
-			slog.Error("tool panicked", "panic", fault, "stack", string(debug.Stack()))
+			slog.Error("tool panicked", "panic", fmt.Sprintf("%T", fault), "stack", string(debug.Stack()))
 			err = errors.New("the call failed on a fault in pagesift; its log has the details")
 		}
 	}()

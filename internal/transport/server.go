@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"log/slog"
 	"net"
 	"runtime/debug"
@@ -167,7 +168,7 @@ func (s *Server) guard(ctx context.Context, method string, handle func() error) 
 	start := time.Now()
 	defer func() {
 		if fault := recover(); fault != nil {
-			slog.Error("call panicked", "method", method, "panic", fault, "stack", string(debug.Stack()))
+			slog.Error("call panicked", "method", method, "panic", fmt.Sprintf("%T", fault), "stack", string(debug.Stack()))
 			err = status.Errorf(codes.Internal, "%s failed on a fault in pagesift; its log has the details.", method)
 		}
 		slog.DebugContext(ctx, "call", "method", method, "code", status.Code(err), "took", time.Since(start))
