@@ -62,7 +62,12 @@ func (c *call) run(ctx context.Context) (Result, error) {
 	case "snapshot":
 		return c.snapshot(ctx)
 	case "changes":
+		if c.compares() {
+			return c.since(ctx)
+		}
 		return c.changes(ctx)
+	case "checkpoint":
+		return c.checkpoint(ctx)
 	case "find":
 		return c.find(ctx)
 	case "read":
@@ -126,7 +131,7 @@ func (c *call) filter(ctx context.Context, d *diff, request *pb.FilterRequest) (
 		return nil, err
 	}
 	request.TokensLeft, request.Sent, request.SentAtFirst, request.ActedFrom = int32(d.tokensLeft), c.pages.sent, d.sent, d.acted.GetBefore()
-	request.Source = &pb.FilterRequest_Range{Range: &pb.Range{Session: c.pages.id, From: d.from, To: d.to}}
+	request.Source = &pb.FilterRequest_Range{Range: &pb.Range{Session: c.pages.id, From: d.from, To: d.to, OnePage: d.onePage}}
 	request.Page, request.Voice, request.JsonLines = int32(catalog.Get[float64](c.args, "page")), pb.Voice(c.config.Voice), c.jsonLines
 	ctx, cancel := context.WithTimeout(ctx, readTimeout)
 	defer cancel()

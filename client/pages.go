@@ -4,6 +4,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
+	"slices"
 	"time"
 
 	"google.golang.org/grpc/codes"
@@ -28,6 +30,8 @@ type pages struct {
 	// reached is the snapshot at which the newest action ended, told or not.
 	reached uint64
 	last    *diff
+	// checkpoints are snapshots, by their names.
+	checkpoints map[string]uint64
 	// sent is the filter's account of the lines that the user has been given.
 	sent []byte
 	// untold is set from the moment an action is sent until a reply gives its changes.
@@ -44,14 +48,17 @@ type diff struct {
 	// sent and tokensLeft are as they were for its first reading, so that its pages stay the same.
 	sent       []byte
 	tokensLeft int
+	// onePage is set in a comparison with a checkpoint.
+	onePage bool
 }
 
 // needed lists the snapshots that may be read again.
 func (p *pages) needed() []uint64 {
+	ids := append(slices.Collect(maps.Values(p.checkpoints)), p.baseline, p.reached)
 	if p.last == nil {
-		return []uint64{p.baseline, p.reached}
+		return ids
 	}
-	return []uint64{p.baseline, p.reached, p.last.from, p.last.to, p.last.acted.GetBefore()}
+	return append(ids, p.last.from, p.last.to, p.last.acted.GetBefore())
 }
 
 // lastEnd returns the snapshot at which the newest reported action ended, or 0 if the pages were lost meanwhile.

@@ -112,7 +112,7 @@ func (s *script) play(ctx context.Context, i int) error {
 	c.started = time.Now()
 	defer s.shareBudget()()
 	switch {
-	case c.tool.Name == "changes" && s.unreported != nil:
+	case c.tool.Name == "changes" && !c.compares() && s.unreported != nil:
 		return s.reportAs(ctx, c)
 	case !c.acts():
 		result, err := c.run(ctx)
@@ -137,7 +137,7 @@ func (s *script) reporter(i int) *call {
 	switch {
 	case c.ownFilter() != nil:
 		return &call{turn: s.turn, tool: c.tool, args: args{"filter": c.ownFilter()}, started: c.started}
-	case slices.ContainsFunc(later, func(c *call) bool { return c.acts() || c.tool.Name == "changes" }):
+	case slices.ContainsFunc(later, func(c *call) bool { return c.acts() || c.tool.Name == "changes" && !c.compares() }):
 		return nil
 	}
 	return s.call

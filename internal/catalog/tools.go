@@ -83,9 +83,10 @@ func actionTools() []Tool {
 				Text("function", "() => …, or (el) => … with target").needed(), element(), target().obvious(),
 				choice("format", "", "default", "json", "string"), filename(),
 			}},
-		{Name: "wait_for", Verb: "wait", Traits: Acts, About: "Wait for text to appear or go, or for a time", Example: `wait "Export ready"`,
+		{Name: "wait_for", Verb: "wait", Traits: Acts, About: "Wait for text to appear or go, a time, or a hot reload", Example: `wait "Export ready"`,
 			Params: []Param{
 				Text("text", "").obvious(), Text("textGone", ""), number("time", "Seconds, at most 30; with a text, the time limit").obvious(),
+				boolean("reload", "After saving a file").help("wait for the development server's hot reload, or its error"),
 			}},
 		{Name: "tabs", Traits: SetsUp | Acts | UnderDialog, About: "List, open, close or select tabs", Example: "tabs select 1",
 			Params: []Param{
@@ -111,8 +112,18 @@ func viewTools() []Tool {
 	return []Tool{
 		{Name: "snapshot", Traits: Looks | UnderDialog, About: "The page's accessibility tree, with refs", Example: "snapshot navigation",
 			Params: []Param{target().obvious(), count("depth", ""), boolean("boxes", "Add bounding boxes"), filterParam(), page(), filename()}},
-		{Name: "changes", Traits: Looks | UnderDialog, About: "The last action's diff again, with another filter or page",
-			Example: "changes --pattern Total", Params: []Param{filterParam(), page()}},
+		{Name: "changes", Traits: Looks | UnderDialog, About: "The last diff again, or the diff since a checkpoint",
+			Example: "changes --pattern Total", Params: []Param{
+				Text("since", "").help("a checkpoint's name"), boolean("layout", "Also moves, sizes, colours").help("with since, also what moved, resized or was restyled"),
+				filterParam(), page(),
+			}},
+		{Name: "checkpoint", Traits: Looks, About: "Name the page's state, to compare after an edit", Example: "checkpoint before",
+			Params: []Param{Text("name", "").needed()}},
+		{Name: "inspect", Traits: Looks, About: "An element's box, why hidden, CSS rules, listeners and component, with file:line", Example: "inspect button Save",
+			Params: []Param{
+				element().hidden(), target().needed(),
+				Text("property", "").hidden().help("only this CSS property, with its overridden declarations"), page().hidden(),
+			}},
 		{Name: "find", Traits: Looks | UnderDialog, About: "Find text on the page, with refs and ancestors", Example: `find "Last login"`,
 			Params: []Param{
 				Text("text", "Ignores case").obvious(), Text("regex", "Instead of text; /x/i ignores case"), count("maxResults", ""), page(), filename(),

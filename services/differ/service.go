@@ -122,6 +122,8 @@ func diff(pair *pb.SnapshotFrame, request *pb.DiffRequest) (*pb.ChangeFrame, err
 	before := pair.GetBefore()
 	if request.GetWhole() {
 		before = nil
+	} else if frame.Header.GetRange().GetOnePage() {
+		before = asOnePage(pair)
 	}
 	frame.Header.Whole = frame.Header.GetWhole() || request.GetWhole() || request.GetCarried()
 	if err := compare(before, pair.GetAfter(), frame); err != nil {

@@ -58,6 +58,9 @@ type Action struct {
 	//	*Action_NetworkRequest
 	//	*Action_TakeScreenshot
 	//	*Action_PdfSave
+	//	*Action_Inspect
+	//	*Action_Checkpoint
+	//	*Action_CompareLayout
 	//	*Action_MouseMoveXy
 	//	*Action_MouseClickXy
 	//	*Action_MouseDragXy
@@ -389,6 +392,33 @@ func (x *Action) GetPdfSave() *Empty {
 	if x != nil {
 		if x, ok := x.Kind.(*Action_PdfSave); ok {
 			return x.PdfSave
+		}
+	}
+	return nil
+}
+
+func (x *Action) GetInspect() *Inspect {
+	if x != nil {
+		if x, ok := x.Kind.(*Action_Inspect); ok {
+			return x.Inspect
+		}
+	}
+	return nil
+}
+
+func (x *Action) GetCheckpoint() *Checkpoint {
+	if x != nil {
+		if x, ok := x.Kind.(*Action_Checkpoint); ok {
+			return x.Checkpoint
+		}
+	}
+	return nil
+}
+
+func (x *Action) GetCompareLayout() *CompareLayout {
+	if x != nil {
+		if x, ok := x.Kind.(*Action_CompareLayout); ok {
+			return x.CompareLayout
 		}
 	}
 	return nil
@@ -811,6 +841,18 @@ type Action_PdfSave struct {
 	PdfSave *Empty `protobuf:"bytes,36,opt,name=pdf_save,json=pdfSave,proto3,oneof"`
 }
 
+type Action_Inspect struct {
+	Inspect *Inspect `protobuf:"bytes,160,opt,name=inspect,proto3,oneof"`
+}
+
+type Action_Checkpoint struct {
+	Checkpoint *Checkpoint `protobuf:"bytes,161,opt,name=checkpoint,proto3,oneof"`
+}
+
+type Action_CompareLayout struct {
+	CompareLayout *CompareLayout `protobuf:"bytes,162,opt,name=compare_layout,json=compareLayout,proto3,oneof"`
+}
+
 type Action_MouseMoveXy struct {
 	MouseMoveXy *MouseMove `protobuf:"bytes,40,opt,name=mouse_move_xy,json=mouseMoveXy,proto3,oneof"`
 }
@@ -1000,6 +1042,12 @@ func (*Action_NetworkRequest) isAction_Kind() {}
 func (*Action_TakeScreenshot) isAction_Kind() {}
 
 func (*Action_PdfSave) isAction_Kind() {}
+
+func (*Action_Inspect) isAction_Kind() {}
+
+func (*Action_Checkpoint) isAction_Kind() {}
+
+func (*Action_CompareLayout) isAction_Kind() {}
 
 func (*Action_MouseMoveXy) isAction_Kind() {}
 
@@ -2163,9 +2211,11 @@ func (x *Evaluate) GetFormat() string {
 type WaitFor struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// Seconds, at most 30. With a text it is the time limit.
-	Time          float64 `protobuf:"fixed64,1,opt,name=time,proto3" json:"time,omitempty"`
-	Text          string  `protobuf:"bytes,2,opt,name=text,proto3" json:"text,omitempty"`
-	TextGone      string  `protobuf:"bytes,3,opt,name=text_gone,json=textGone,proto3" json:"text_gone,omitempty"`
+	Time     float64 `protobuf:"fixed64,1,opt,name=time,proto3" json:"time,omitempty"`
+	Text     string  `protobuf:"bytes,2,opt,name=text,proto3" json:"text,omitempty"`
+	TextGone string  `protobuf:"bytes,3,opt,name=text_gone,json=textGone,proto3" json:"text_gone,omitempty"`
+	// Wait for a development server's hot reload, which may have come since the last action.
+	Reload        bool `protobuf:"varint,160,opt,name=reload,proto3" json:"reload,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -2221,6 +2271,157 @@ func (x *WaitFor) GetTextGone() string {
 	return ""
 }
 
+func (x *WaitFor) GetReload() bool {
+	if x != nil {
+		return x.Reload
+	}
+	return false
+}
+
+// Explains one element: its box, what hides it, its listeners, components and style rules.
+type Inspect struct {
+	state  protoimpl.MessageState `protogen:"open.v1"`
+	Target string                 `protobuf:"bytes,1,opt,name=target,proto3" json:"target,omitempty"`
+	// Gives only the declarations of this CSS property, the overridden ones too.
+	Property      string `protobuf:"bytes,2,opt,name=property,proto3" json:"property,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Inspect) Reset() {
+	*x = Inspect{}
+	mi := &file_pagesift_v1_action_proto_msgTypes[21]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Inspect) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Inspect) ProtoMessage() {}
+
+func (x *Inspect) ProtoReflect() protoreflect.Message {
+	mi := &file_pagesift_v1_action_proto_msgTypes[21]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Inspect.ProtoReflect.Descriptor instead.
+func (*Inspect) Descriptor() ([]byte, []int) {
+	return file_pagesift_v1_action_proto_rawDescGZIP(), []int{21}
+}
+
+func (x *Inspect) GetTarget() string {
+	if x != nil {
+		return x.Target
+	}
+	return ""
+}
+
+func (x *Inspect) GetProperty() string {
+	if x != nil {
+		return x.Property
+	}
+	return ""
+}
+
+// Takes a snapshot with the page's geometry and styles. The caller holds it with `keep`.
+type Checkpoint struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Name          string                 `protobuf:"bytes,1,opt,name=name,proto3" json:"name,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Checkpoint) Reset() {
+	*x = Checkpoint{}
+	mi := &file_pagesift_v1_action_proto_msgTypes[22]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Checkpoint) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Checkpoint) ProtoMessage() {}
+
+func (x *Checkpoint) ProtoReflect() protoreflect.Message {
+	mi := &file_pagesift_v1_action_proto_msgTypes[22]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Checkpoint.ProtoReflect.Descriptor instead.
+func (*Checkpoint) Descriptor() ([]byte, []int) {
+	return file_pagesift_v1_action_proto_rawDescGZIP(), []int{22}
+}
+
+func (x *Checkpoint) GetName() string {
+	if x != nil {
+		return x.Name
+	}
+	return ""
+}
+
+// Says in words how the layout differs from a checkpoint's. It is no tool of its own.
+type CompareLayout struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Snapshot      uint64                 `protobuf:"varint,1,opt,name=snapshot,proto3" json:"snapshot,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *CompareLayout) Reset() {
+	*x = CompareLayout{}
+	mi := &file_pagesift_v1_action_proto_msgTypes[23]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *CompareLayout) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*CompareLayout) ProtoMessage() {}
+
+func (x *CompareLayout) ProtoReflect() protoreflect.Message {
+	mi := &file_pagesift_v1_action_proto_msgTypes[23]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use CompareLayout.ProtoReflect.Descriptor instead.
+func (*CompareLayout) Descriptor() ([]byte, []int) {
+	return file_pagesift_v1_action_proto_rawDescGZIP(), []int{23}
+}
+
+func (x *CompareLayout) GetSnapshot() uint64 {
+	if x != nil {
+		return x.Snapshot
+	}
+	return 0
+}
+
 type Tabs struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// "list", "new", "close" or "select".
@@ -2235,7 +2436,7 @@ type Tabs struct {
 
 func (x *Tabs) Reset() {
 	*x = Tabs{}
-	mi := &file_pagesift_v1_action_proto_msgTypes[21]
+	mi := &file_pagesift_v1_action_proto_msgTypes[24]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2247,7 +2448,7 @@ func (x *Tabs) String() string {
 func (*Tabs) ProtoMessage() {}
 
 func (x *Tabs) ProtoReflect() protoreflect.Message {
-	mi := &file_pagesift_v1_action_proto_msgTypes[21]
+	mi := &file_pagesift_v1_action_proto_msgTypes[24]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2260,7 +2461,7 @@ func (x *Tabs) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Tabs.ProtoReflect.Descriptor instead.
 func (*Tabs) Descriptor() ([]byte, []int) {
-	return file_pagesift_v1_action_proto_rawDescGZIP(), []int{21}
+	return file_pagesift_v1_action_proto_rawDescGZIP(), []int{24}
 }
 
 func (x *Tabs) GetAction() string {
@@ -2301,7 +2502,7 @@ type Resize struct {
 
 func (x *Resize) Reset() {
 	*x = Resize{}
-	mi := &file_pagesift_v1_action_proto_msgTypes[22]
+	mi := &file_pagesift_v1_action_proto_msgTypes[25]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2313,7 +2514,7 @@ func (x *Resize) String() string {
 func (*Resize) ProtoMessage() {}
 
 func (x *Resize) ProtoReflect() protoreflect.Message {
-	mi := &file_pagesift_v1_action_proto_msgTypes[22]
+	mi := &file_pagesift_v1_action_proto_msgTypes[25]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2326,7 +2527,7 @@ func (x *Resize) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Resize.ProtoReflect.Descriptor instead.
 func (*Resize) Descriptor() ([]byte, []int) {
-	return file_pagesift_v1_action_proto_rawDescGZIP(), []int{22}
+	return file_pagesift_v1_action_proto_rawDescGZIP(), []int{25}
 }
 
 func (x *Resize) GetWidth() int32 {
@@ -2357,7 +2558,7 @@ type EmulateMedia struct {
 
 func (x *EmulateMedia) Reset() {
 	*x = EmulateMedia{}
-	mi := &file_pagesift_v1_action_proto_msgTypes[23]
+	mi := &file_pagesift_v1_action_proto_msgTypes[26]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2369,7 +2570,7 @@ func (x *EmulateMedia) String() string {
 func (*EmulateMedia) ProtoMessage() {}
 
 func (x *EmulateMedia) ProtoReflect() protoreflect.Message {
-	mi := &file_pagesift_v1_action_proto_msgTypes[23]
+	mi := &file_pagesift_v1_action_proto_msgTypes[26]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2382,7 +2583,7 @@ func (x *EmulateMedia) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use EmulateMedia.ProtoReflect.Descriptor instead.
 func (*EmulateMedia) Descriptor() ([]byte, []int) {
-	return file_pagesift_v1_action_proto_rawDescGZIP(), []int{23}
+	return file_pagesift_v1_action_proto_rawDescGZIP(), []int{26}
 }
 
 func (x *EmulateMedia) GetColorScheme() string {
@@ -2430,7 +2631,7 @@ type Batch struct {
 
 func (x *Batch) Reset() {
 	*x = Batch{}
-	mi := &file_pagesift_v1_action_proto_msgTypes[24]
+	mi := &file_pagesift_v1_action_proto_msgTypes[27]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2442,7 +2643,7 @@ func (x *Batch) String() string {
 func (*Batch) ProtoMessage() {}
 
 func (x *Batch) ProtoReflect() protoreflect.Message {
-	mi := &file_pagesift_v1_action_proto_msgTypes[24]
+	mi := &file_pagesift_v1_action_proto_msgTypes[27]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2455,7 +2656,7 @@ func (x *Batch) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Batch.ProtoReflect.Descriptor instead.
 func (*Batch) Descriptor() ([]byte, []int) {
-	return file_pagesift_v1_action_proto_rawDescGZIP(), []int{24}
+	return file_pagesift_v1_action_proto_rawDescGZIP(), []int{27}
 }
 
 func (x *Batch) GetSteps() []*Action {
@@ -2478,7 +2679,7 @@ type AwaitChange struct {
 
 func (x *AwaitChange) Reset() {
 	*x = AwaitChange{}
-	mi := &file_pagesift_v1_action_proto_msgTypes[25]
+	mi := &file_pagesift_v1_action_proto_msgTypes[28]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2490,7 +2691,7 @@ func (x *AwaitChange) String() string {
 func (*AwaitChange) ProtoMessage() {}
 
 func (x *AwaitChange) ProtoReflect() protoreflect.Message {
-	mi := &file_pagesift_v1_action_proto_msgTypes[25]
+	mi := &file_pagesift_v1_action_proto_msgTypes[28]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2503,7 +2704,7 @@ func (x *AwaitChange) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use AwaitChange.ProtoReflect.Descriptor instead.
 func (*AwaitChange) Descriptor() ([]byte, []int) {
-	return file_pagesift_v1_action_proto_rawDescGZIP(), []int{25}
+	return file_pagesift_v1_action_proto_rawDescGZIP(), []int{28}
 }
 
 func (x *AwaitChange) GetTimeoutMs() int32 {
@@ -2533,7 +2734,7 @@ type Snapshot struct {
 
 func (x *Snapshot) Reset() {
 	*x = Snapshot{}
-	mi := &file_pagesift_v1_action_proto_msgTypes[26]
+	mi := &file_pagesift_v1_action_proto_msgTypes[29]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2545,7 +2746,7 @@ func (x *Snapshot) String() string {
 func (*Snapshot) ProtoMessage() {}
 
 func (x *Snapshot) ProtoReflect() protoreflect.Message {
-	mi := &file_pagesift_v1_action_proto_msgTypes[26]
+	mi := &file_pagesift_v1_action_proto_msgTypes[29]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2558,7 +2759,7 @@ func (x *Snapshot) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Snapshot.ProtoReflect.Descriptor instead.
 func (*Snapshot) Descriptor() ([]byte, []int) {
-	return file_pagesift_v1_action_proto_rawDescGZIP(), []int{26}
+	return file_pagesift_v1_action_proto_rawDescGZIP(), []int{29}
 }
 
 func (x *Snapshot) GetTarget() string {
@@ -2591,7 +2792,7 @@ type ReadPage struct {
 
 func (x *ReadPage) Reset() {
 	*x = ReadPage{}
-	mi := &file_pagesift_v1_action_proto_msgTypes[27]
+	mi := &file_pagesift_v1_action_proto_msgTypes[30]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2603,7 +2804,7 @@ func (x *ReadPage) String() string {
 func (*ReadPage) ProtoMessage() {}
 
 func (x *ReadPage) ProtoReflect() protoreflect.Message {
-	mi := &file_pagesift_v1_action_proto_msgTypes[27]
+	mi := &file_pagesift_v1_action_proto_msgTypes[30]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2616,7 +2817,7 @@ func (x *ReadPage) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ReadPage.ProtoReflect.Descriptor instead.
 func (*ReadPage) Descriptor() ([]byte, []int) {
-	return file_pagesift_v1_action_proto_rawDescGZIP(), []int{27}
+	return file_pagesift_v1_action_proto_rawDescGZIP(), []int{30}
 }
 
 func (x *ReadPage) GetTarget() string {
@@ -2638,7 +2839,7 @@ type ConsoleMessages struct {
 
 func (x *ConsoleMessages) Reset() {
 	*x = ConsoleMessages{}
-	mi := &file_pagesift_v1_action_proto_msgTypes[28]
+	mi := &file_pagesift_v1_action_proto_msgTypes[31]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2650,7 +2851,7 @@ func (x *ConsoleMessages) String() string {
 func (*ConsoleMessages) ProtoMessage() {}
 
 func (x *ConsoleMessages) ProtoReflect() protoreflect.Message {
-	mi := &file_pagesift_v1_action_proto_msgTypes[28]
+	mi := &file_pagesift_v1_action_proto_msgTypes[31]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2663,7 +2864,7 @@ func (x *ConsoleMessages) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ConsoleMessages.ProtoReflect.Descriptor instead.
 func (*ConsoleMessages) Descriptor() ([]byte, []int) {
-	return file_pagesift_v1_action_proto_rawDescGZIP(), []int{28}
+	return file_pagesift_v1_action_proto_rawDescGZIP(), []int{31}
 }
 
 func (x *ConsoleMessages) GetLevel() string {
@@ -2692,7 +2893,7 @@ type NetworkRequests struct {
 
 func (x *NetworkRequests) Reset() {
 	*x = NetworkRequests{}
-	mi := &file_pagesift_v1_action_proto_msgTypes[29]
+	mi := &file_pagesift_v1_action_proto_msgTypes[32]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2704,7 +2905,7 @@ func (x *NetworkRequests) String() string {
 func (*NetworkRequests) ProtoMessage() {}
 
 func (x *NetworkRequests) ProtoReflect() protoreflect.Message {
-	mi := &file_pagesift_v1_action_proto_msgTypes[29]
+	mi := &file_pagesift_v1_action_proto_msgTypes[32]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2717,7 +2918,7 @@ func (x *NetworkRequests) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use NetworkRequests.ProtoReflect.Descriptor instead.
 func (*NetworkRequests) Descriptor() ([]byte, []int) {
-	return file_pagesift_v1_action_proto_rawDescGZIP(), []int{29}
+	return file_pagesift_v1_action_proto_rawDescGZIP(), []int{32}
 }
 
 func (x *NetworkRequests) GetStatic() bool {
@@ -2747,7 +2948,7 @@ type NetworkRequestDetails struct {
 
 func (x *NetworkRequestDetails) Reset() {
 	*x = NetworkRequestDetails{}
-	mi := &file_pagesift_v1_action_proto_msgTypes[30]
+	mi := &file_pagesift_v1_action_proto_msgTypes[33]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2759,7 +2960,7 @@ func (x *NetworkRequestDetails) String() string {
 func (*NetworkRequestDetails) ProtoMessage() {}
 
 func (x *NetworkRequestDetails) ProtoReflect() protoreflect.Message {
-	mi := &file_pagesift_v1_action_proto_msgTypes[30]
+	mi := &file_pagesift_v1_action_proto_msgTypes[33]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2772,7 +2973,7 @@ func (x *NetworkRequestDetails) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use NetworkRequestDetails.ProtoReflect.Descriptor instead.
 func (*NetworkRequestDetails) Descriptor() ([]byte, []int) {
-	return file_pagesift_v1_action_proto_rawDescGZIP(), []int{30}
+	return file_pagesift_v1_action_proto_rawDescGZIP(), []int{33}
 }
 
 func (x *NetworkRequestDetails) GetIndex() int32 {
@@ -2811,7 +3012,7 @@ type TakeScreenshot struct {
 
 func (x *TakeScreenshot) Reset() {
 	*x = TakeScreenshot{}
-	mi := &file_pagesift_v1_action_proto_msgTypes[31]
+	mi := &file_pagesift_v1_action_proto_msgTypes[34]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2823,7 +3024,7 @@ func (x *TakeScreenshot) String() string {
 func (*TakeScreenshot) ProtoMessage() {}
 
 func (x *TakeScreenshot) ProtoReflect() protoreflect.Message {
-	mi := &file_pagesift_v1_action_proto_msgTypes[31]
+	mi := &file_pagesift_v1_action_proto_msgTypes[34]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2836,7 +3037,7 @@ func (x *TakeScreenshot) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use TakeScreenshot.ProtoReflect.Descriptor instead.
 func (*TakeScreenshot) Descriptor() ([]byte, []int) {
-	return file_pagesift_v1_action_proto_rawDescGZIP(), []int{31}
+	return file_pagesift_v1_action_proto_rawDescGZIP(), []int{34}
 }
 
 func (x *TakeScreenshot) GetTarget() string {
@@ -2884,7 +3085,7 @@ type MouseMove struct {
 
 func (x *MouseMove) Reset() {
 	*x = MouseMove{}
-	mi := &file_pagesift_v1_action_proto_msgTypes[32]
+	mi := &file_pagesift_v1_action_proto_msgTypes[35]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2896,7 +3097,7 @@ func (x *MouseMove) String() string {
 func (*MouseMove) ProtoMessage() {}
 
 func (x *MouseMove) ProtoReflect() protoreflect.Message {
-	mi := &file_pagesift_v1_action_proto_msgTypes[32]
+	mi := &file_pagesift_v1_action_proto_msgTypes[35]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2909,7 +3110,7 @@ func (x *MouseMove) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use MouseMove.ProtoReflect.Descriptor instead.
 func (*MouseMove) Descriptor() ([]byte, []int) {
-	return file_pagesift_v1_action_proto_rawDescGZIP(), []int{32}
+	return file_pagesift_v1_action_proto_rawDescGZIP(), []int{35}
 }
 
 func (x *MouseMove) GetX() float64 {
@@ -2940,7 +3141,7 @@ type MouseClick struct {
 
 func (x *MouseClick) Reset() {
 	*x = MouseClick{}
-	mi := &file_pagesift_v1_action_proto_msgTypes[33]
+	mi := &file_pagesift_v1_action_proto_msgTypes[36]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2952,7 +3153,7 @@ func (x *MouseClick) String() string {
 func (*MouseClick) ProtoMessage() {}
 
 func (x *MouseClick) ProtoReflect() protoreflect.Message {
-	mi := &file_pagesift_v1_action_proto_msgTypes[33]
+	mi := &file_pagesift_v1_action_proto_msgTypes[36]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2965,7 +3166,7 @@ func (x *MouseClick) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use MouseClick.ProtoReflect.Descriptor instead.
 func (*MouseClick) Descriptor() ([]byte, []int) {
-	return file_pagesift_v1_action_proto_rawDescGZIP(), []int{33}
+	return file_pagesift_v1_action_proto_rawDescGZIP(), []int{36}
 }
 
 func (x *MouseClick) GetX() float64 {
@@ -3015,7 +3216,7 @@ type MouseDrag struct {
 
 func (x *MouseDrag) Reset() {
 	*x = MouseDrag{}
-	mi := &file_pagesift_v1_action_proto_msgTypes[34]
+	mi := &file_pagesift_v1_action_proto_msgTypes[37]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3027,7 +3228,7 @@ func (x *MouseDrag) String() string {
 func (*MouseDrag) ProtoMessage() {}
 
 func (x *MouseDrag) ProtoReflect() protoreflect.Message {
-	mi := &file_pagesift_v1_action_proto_msgTypes[34]
+	mi := &file_pagesift_v1_action_proto_msgTypes[37]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3040,7 +3241,7 @@ func (x *MouseDrag) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use MouseDrag.ProtoReflect.Descriptor instead.
 func (*MouseDrag) Descriptor() ([]byte, []int) {
-	return file_pagesift_v1_action_proto_rawDescGZIP(), []int{34}
+	return file_pagesift_v1_action_proto_rawDescGZIP(), []int{37}
 }
 
 func (x *MouseDrag) GetStartX() float64 {
@@ -3080,7 +3281,7 @@ type MouseButton struct {
 
 func (x *MouseButton) Reset() {
 	*x = MouseButton{}
-	mi := &file_pagesift_v1_action_proto_msgTypes[35]
+	mi := &file_pagesift_v1_action_proto_msgTypes[38]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3092,7 +3293,7 @@ func (x *MouseButton) String() string {
 func (*MouseButton) ProtoMessage() {}
 
 func (x *MouseButton) ProtoReflect() protoreflect.Message {
-	mi := &file_pagesift_v1_action_proto_msgTypes[35]
+	mi := &file_pagesift_v1_action_proto_msgTypes[38]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3105,7 +3306,7 @@ func (x *MouseButton) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use MouseButton.ProtoReflect.Descriptor instead.
 func (*MouseButton) Descriptor() ([]byte, []int) {
-	return file_pagesift_v1_action_proto_rawDescGZIP(), []int{35}
+	return file_pagesift_v1_action_proto_rawDescGZIP(), []int{38}
 }
 
 func (x *MouseButton) GetButton() string {
@@ -3125,7 +3326,7 @@ type MouseWheel struct {
 
 func (x *MouseWheel) Reset() {
 	*x = MouseWheel{}
-	mi := &file_pagesift_v1_action_proto_msgTypes[36]
+	mi := &file_pagesift_v1_action_proto_msgTypes[39]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3137,7 +3338,7 @@ func (x *MouseWheel) String() string {
 func (*MouseWheel) ProtoMessage() {}
 
 func (x *MouseWheel) ProtoReflect() protoreflect.Message {
-	mi := &file_pagesift_v1_action_proto_msgTypes[36]
+	mi := &file_pagesift_v1_action_proto_msgTypes[39]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3150,7 +3351,7 @@ func (x *MouseWheel) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use MouseWheel.ProtoReflect.Descriptor instead.
 func (*MouseWheel) Descriptor() ([]byte, []int) {
-	return file_pagesift_v1_action_proto_rawDescGZIP(), []int{36}
+	return file_pagesift_v1_action_proto_rawDescGZIP(), []int{39}
 }
 
 func (x *MouseWheel) GetDeltaX() float64 {
@@ -3179,7 +3380,7 @@ type CookieQuery struct {
 
 func (x *CookieQuery) Reset() {
 	*x = CookieQuery{}
-	mi := &file_pagesift_v1_action_proto_msgTypes[37]
+	mi := &file_pagesift_v1_action_proto_msgTypes[40]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3191,7 +3392,7 @@ func (x *CookieQuery) String() string {
 func (*CookieQuery) ProtoMessage() {}
 
 func (x *CookieQuery) ProtoReflect() protoreflect.Message {
-	mi := &file_pagesift_v1_action_proto_msgTypes[37]
+	mi := &file_pagesift_v1_action_proto_msgTypes[40]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3204,7 +3405,7 @@ func (x *CookieQuery) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CookieQuery.ProtoReflect.Descriptor instead.
 func (*CookieQuery) Descriptor() ([]byte, []int) {
-	return file_pagesift_v1_action_proto_rawDescGZIP(), []int{37}
+	return file_pagesift_v1_action_proto_rawDescGZIP(), []int{40}
 }
 
 func (x *CookieQuery) GetName() string {
@@ -3246,7 +3447,7 @@ type Cookie struct {
 
 func (x *Cookie) Reset() {
 	*x = Cookie{}
-	mi := &file_pagesift_v1_action_proto_msgTypes[38]
+	mi := &file_pagesift_v1_action_proto_msgTypes[41]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3258,7 +3459,7 @@ func (x *Cookie) String() string {
 func (*Cookie) ProtoMessage() {}
 
 func (x *Cookie) ProtoReflect() protoreflect.Message {
-	mi := &file_pagesift_v1_action_proto_msgTypes[38]
+	mi := &file_pagesift_v1_action_proto_msgTypes[41]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3271,7 +3472,7 @@ func (x *Cookie) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Cookie.ProtoReflect.Descriptor instead.
 func (*Cookie) Descriptor() ([]byte, []int) {
-	return file_pagesift_v1_action_proto_rawDescGZIP(), []int{38}
+	return file_pagesift_v1_action_proto_rawDescGZIP(), []int{41}
 }
 
 func (x *Cookie) GetName() string {
@@ -3340,7 +3541,7 @@ type StorageItem struct {
 
 func (x *StorageItem) Reset() {
 	*x = StorageItem{}
-	mi := &file_pagesift_v1_action_proto_msgTypes[39]
+	mi := &file_pagesift_v1_action_proto_msgTypes[42]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3352,7 +3553,7 @@ func (x *StorageItem) String() string {
 func (*StorageItem) ProtoMessage() {}
 
 func (x *StorageItem) ProtoReflect() protoreflect.Message {
-	mi := &file_pagesift_v1_action_proto_msgTypes[39]
+	mi := &file_pagesift_v1_action_proto_msgTypes[42]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3365,7 +3566,7 @@ func (x *StorageItem) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use StorageItem.ProtoReflect.Descriptor instead.
 func (*StorageItem) Descriptor() ([]byte, []int) {
-	return file_pagesift_v1_action_proto_rawDescGZIP(), []int{39}
+	return file_pagesift_v1_action_proto_rawDescGZIP(), []int{42}
 }
 
 func (x *StorageItem) GetKey() string {
@@ -3393,7 +3594,7 @@ type SetStorageState struct {
 
 func (x *SetStorageState) Reset() {
 	*x = SetStorageState{}
-	mi := &file_pagesift_v1_action_proto_msgTypes[40]
+	mi := &file_pagesift_v1_action_proto_msgTypes[43]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3405,7 +3606,7 @@ func (x *SetStorageState) String() string {
 func (*SetStorageState) ProtoMessage() {}
 
 func (x *SetStorageState) ProtoReflect() protoreflect.Message {
-	mi := &file_pagesift_v1_action_proto_msgTypes[40]
+	mi := &file_pagesift_v1_action_proto_msgTypes[43]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3418,7 +3619,7 @@ func (x *SetStorageState) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use SetStorageState.ProtoReflect.Descriptor instead.
 func (*SetStorageState) Descriptor() ([]byte, []int) {
-	return file_pagesift_v1_action_proto_rawDescGZIP(), []int{40}
+	return file_pagesift_v1_action_proto_rawDescGZIP(), []int{43}
 }
 
 func (x *SetStorageState) GetFile() *File {
@@ -3454,7 +3655,7 @@ type Route struct {
 
 func (x *Route) Reset() {
 	*x = Route{}
-	mi := &file_pagesift_v1_action_proto_msgTypes[41]
+	mi := &file_pagesift_v1_action_proto_msgTypes[44]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3466,7 +3667,7 @@ func (x *Route) String() string {
 func (*Route) ProtoMessage() {}
 
 func (x *Route) ProtoReflect() protoreflect.Message {
-	mi := &file_pagesift_v1_action_proto_msgTypes[41]
+	mi := &file_pagesift_v1_action_proto_msgTypes[44]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3479,7 +3680,7 @@ func (x *Route) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Route.ProtoReflect.Descriptor instead.
 func (*Route) Descriptor() ([]byte, []int) {
-	return file_pagesift_v1_action_proto_rawDescGZIP(), []int{41}
+	return file_pagesift_v1_action_proto_rawDescGZIP(), []int{44}
 }
 
 func (x *Route) GetPattern() string {
@@ -3569,7 +3770,7 @@ type Unroute struct {
 
 func (x *Unroute) Reset() {
 	*x = Unroute{}
-	mi := &file_pagesift_v1_action_proto_msgTypes[42]
+	mi := &file_pagesift_v1_action_proto_msgTypes[45]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3581,7 +3782,7 @@ func (x *Unroute) String() string {
 func (*Unroute) ProtoMessage() {}
 
 func (x *Unroute) ProtoReflect() protoreflect.Message {
-	mi := &file_pagesift_v1_action_proto_msgTypes[42]
+	mi := &file_pagesift_v1_action_proto_msgTypes[45]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3594,7 +3795,7 @@ func (x *Unroute) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Unroute.ProtoReflect.Descriptor instead.
 func (*Unroute) Descriptor() ([]byte, []int) {
-	return file_pagesift_v1_action_proto_rawDescGZIP(), []int{42}
+	return file_pagesift_v1_action_proto_rawDescGZIP(), []int{45}
 }
 
 func (x *Unroute) GetPattern() string {
@@ -3614,7 +3815,7 @@ type NetworkStateSet struct {
 
 func (x *NetworkStateSet) Reset() {
 	*x = NetworkStateSet{}
-	mi := &file_pagesift_v1_action_proto_msgTypes[43]
+	mi := &file_pagesift_v1_action_proto_msgTypes[46]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3626,7 +3827,7 @@ func (x *NetworkStateSet) String() string {
 func (*NetworkStateSet) ProtoMessage() {}
 
 func (x *NetworkStateSet) ProtoReflect() protoreflect.Message {
-	mi := &file_pagesift_v1_action_proto_msgTypes[43]
+	mi := &file_pagesift_v1_action_proto_msgTypes[46]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3639,7 +3840,7 @@ func (x *NetworkStateSet) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use NetworkStateSet.ProtoReflect.Descriptor instead.
 func (*NetworkStateSet) Descriptor() ([]byte, []int) {
-	return file_pagesift_v1_action_proto_rawDescGZIP(), []int{43}
+	return file_pagesift_v1_action_proto_rawDescGZIP(), []int{46}
 }
 
 func (x *NetworkStateSet) GetState() string {
@@ -3653,7 +3854,7 @@ var File_pagesift_v1_action_proto protoreflect.FileDescriptor
 
 const file_pagesift_v1_action_proto_rawDesc = "" +
 	"\n" +
-	"\x18pagesift/v1/action.proto\x12\vpagesift.v1\x1a\x1cgoogle/protobuf/struct.proto\"\xeb\x1c\n" +
+	"\x18pagesift/v1/action.proto\x12\vpagesift.v1\x1a\x1cgoogle/protobuf/struct.proto\"\xa0\x1e\n" +
 	"\x06Action\x123\n" +
 	"\bnavigate\x18\x01 \x01(\v2\x15.pagesift.v1.NavigateH\x00R\bnavigate\x129\n" +
 	"\rnavigate_back\x18\x02 \x01(\v2\x12.pagesift.v1.EmptyH\x00R\fnavigateBack\x12*\n" +
@@ -3685,7 +3886,12 @@ const file_pagesift_v1_action_proto_rawDesc = "" +
 	"\x10network_requests\x18! \x01(\v2\x1c.pagesift.v1.NetworkRequestsH\x00R\x0fnetworkRequests\x12M\n" +
 	"\x0fnetwork_request\x18\" \x01(\v2\".pagesift.v1.NetworkRequestDetailsH\x00R\x0enetworkRequest\x12F\n" +
 	"\x0ftake_screenshot\x18# \x01(\v2\x1b.pagesift.v1.TakeScreenshotH\x00R\x0etakeScreenshot\x12/\n" +
-	"\bpdf_save\x18$ \x01(\v2\x12.pagesift.v1.EmptyH\x00R\apdfSave\x12<\n" +
+	"\bpdf_save\x18$ \x01(\v2\x12.pagesift.v1.EmptyH\x00R\apdfSave\x121\n" +
+	"\ainspect\x18\xa0\x01 \x01(\v2\x14.pagesift.v1.InspectH\x00R\ainspect\x12:\n" +
+	"\n" +
+	"checkpoint\x18\xa1\x01 \x01(\v2\x17.pagesift.v1.CheckpointH\x00R\n" +
+	"checkpoint\x12D\n" +
+	"\x0ecompare_layout\x18\xa2\x01 \x01(\v2\x1a.pagesift.v1.CompareLayoutH\x00R\rcompareLayout\x12<\n" +
 	"\rmouse_move_xy\x18( \x01(\v2\x16.pagesift.v1.MouseMoveH\x00R\vmouseMoveXy\x12?\n" +
 	"\x0emouse_click_xy\x18) \x01(\v2\x17.pagesift.v1.MouseClickH\x00R\fmouseClickXy\x12<\n" +
 	"\rmouse_drag_xy\x18* \x01(\v2\x16.pagesift.v1.MouseDragH\x00R\vmouseDragXy\x129\n" +
@@ -3810,11 +4016,20 @@ const file_pagesift_v1_action_proto_rawDesc = "" +
 	"\bEvaluate\x12\x1a\n" +
 	"\bfunction\x18\x01 \x01(\tR\bfunction\x12\x16\n" +
 	"\x06target\x18\x02 \x01(\tR\x06target\x12\x16\n" +
-	"\x06format\x18\x03 \x01(\tR\x06format\"N\n" +
+	"\x06format\x18\x03 \x01(\tR\x06format\"g\n" +
 	"\aWaitFor\x12\x12\n" +
 	"\x04time\x18\x01 \x01(\x01R\x04time\x12\x12\n" +
 	"\x04text\x18\x02 \x01(\tR\x04text\x12\x1b\n" +
-	"\ttext_gone\x18\x03 \x01(\tR\btextGone\"\x80\x01\n" +
+	"\ttext_gone\x18\x03 \x01(\tR\btextGone\x12\x17\n" +
+	"\x06reload\x18\xa0\x01 \x01(\bR\x06reload\"=\n" +
+	"\aInspect\x12\x16\n" +
+	"\x06target\x18\x01 \x01(\tR\x06target\x12\x1a\n" +
+	"\bproperty\x18\x02 \x01(\tR\bproperty\" \n" +
+	"\n" +
+	"Checkpoint\x12\x12\n" +
+	"\x04name\x18\x01 \x01(\tR\x04name\"+\n" +
+	"\rCompareLayout\x12\x1a\n" +
+	"\bsnapshot\x18\x01 \x01(\x04R\bsnapshot\"\x80\x01\n" +
 	"\x04Tabs\x12\x16\n" +
 	"\x06action\x18\x01 \x01(\tR\x06action\x12\x19\n" +
 	"\x05index\x18\x02 \x01(\x05H\x00R\x05index\x88\x01\x01\x12\x10\n" +
@@ -3934,7 +4149,7 @@ func file_pagesift_v1_action_proto_rawDescGZIP() []byte {
 	return file_pagesift_v1_action_proto_rawDescData
 }
 
-var file_pagesift_v1_action_proto_msgTypes = make([]protoimpl.MessageInfo, 45)
+var file_pagesift_v1_action_proto_msgTypes = make([]protoimpl.MessageInfo, 48)
 var file_pagesift_v1_action_proto_goTypes = []any{
 	(*Action)(nil),                // 0: pagesift.v1.Action
 	(*Empty)(nil),                 // 1: pagesift.v1.Empty
@@ -3957,31 +4172,34 @@ var file_pagesift_v1_action_proto_goTypes = []any{
 	(*HandleDialog)(nil),          // 18: pagesift.v1.HandleDialog
 	(*Evaluate)(nil),              // 19: pagesift.v1.Evaluate
 	(*WaitFor)(nil),               // 20: pagesift.v1.WaitFor
-	(*Tabs)(nil),                  // 21: pagesift.v1.Tabs
-	(*Resize)(nil),                // 22: pagesift.v1.Resize
-	(*EmulateMedia)(nil),          // 23: pagesift.v1.EmulateMedia
-	(*Batch)(nil),                 // 24: pagesift.v1.Batch
-	(*AwaitChange)(nil),           // 25: pagesift.v1.AwaitChange
-	(*Snapshot)(nil),              // 26: pagesift.v1.Snapshot
-	(*ReadPage)(nil),              // 27: pagesift.v1.ReadPage
-	(*ConsoleMessages)(nil),       // 28: pagesift.v1.ConsoleMessages
-	(*NetworkRequests)(nil),       // 29: pagesift.v1.NetworkRequests
-	(*NetworkRequestDetails)(nil), // 30: pagesift.v1.NetworkRequestDetails
-	(*TakeScreenshot)(nil),        // 31: pagesift.v1.TakeScreenshot
-	(*MouseMove)(nil),             // 32: pagesift.v1.MouseMove
-	(*MouseClick)(nil),            // 33: pagesift.v1.MouseClick
-	(*MouseDrag)(nil),             // 34: pagesift.v1.MouseDrag
-	(*MouseButton)(nil),           // 35: pagesift.v1.MouseButton
-	(*MouseWheel)(nil),            // 36: pagesift.v1.MouseWheel
-	(*CookieQuery)(nil),           // 37: pagesift.v1.CookieQuery
-	(*Cookie)(nil),                // 38: pagesift.v1.Cookie
-	(*StorageItem)(nil),           // 39: pagesift.v1.StorageItem
-	(*SetStorageState)(nil),       // 40: pagesift.v1.SetStorageState
-	(*Route)(nil),                 // 41: pagesift.v1.Route
-	(*Unroute)(nil),               // 42: pagesift.v1.Unroute
-	(*NetworkStateSet)(nil),       // 43: pagesift.v1.NetworkStateSet
-	nil,                           // 44: pagesift.v1.Drop.DataEntry
-	(*structpb.Struct)(nil),       // 45: google.protobuf.Struct
+	(*Inspect)(nil),               // 21: pagesift.v1.Inspect
+	(*Checkpoint)(nil),            // 22: pagesift.v1.Checkpoint
+	(*CompareLayout)(nil),         // 23: pagesift.v1.CompareLayout
+	(*Tabs)(nil),                  // 24: pagesift.v1.Tabs
+	(*Resize)(nil),                // 25: pagesift.v1.Resize
+	(*EmulateMedia)(nil),          // 26: pagesift.v1.EmulateMedia
+	(*Batch)(nil),                 // 27: pagesift.v1.Batch
+	(*AwaitChange)(nil),           // 28: pagesift.v1.AwaitChange
+	(*Snapshot)(nil),              // 29: pagesift.v1.Snapshot
+	(*ReadPage)(nil),              // 30: pagesift.v1.ReadPage
+	(*ConsoleMessages)(nil),       // 31: pagesift.v1.ConsoleMessages
+	(*NetworkRequests)(nil),       // 32: pagesift.v1.NetworkRequests
+	(*NetworkRequestDetails)(nil), // 33: pagesift.v1.NetworkRequestDetails
+	(*TakeScreenshot)(nil),        // 34: pagesift.v1.TakeScreenshot
+	(*MouseMove)(nil),             // 35: pagesift.v1.MouseMove
+	(*MouseClick)(nil),            // 36: pagesift.v1.MouseClick
+	(*MouseDrag)(nil),             // 37: pagesift.v1.MouseDrag
+	(*MouseButton)(nil),           // 38: pagesift.v1.MouseButton
+	(*MouseWheel)(nil),            // 39: pagesift.v1.MouseWheel
+	(*CookieQuery)(nil),           // 40: pagesift.v1.CookieQuery
+	(*Cookie)(nil),                // 41: pagesift.v1.Cookie
+	(*StorageItem)(nil),           // 42: pagesift.v1.StorageItem
+	(*SetStorageState)(nil),       // 43: pagesift.v1.SetStorageState
+	(*Route)(nil),                 // 44: pagesift.v1.Route
+	(*Unroute)(nil),               // 45: pagesift.v1.Unroute
+	(*NetworkStateSet)(nil),       // 46: pagesift.v1.NetworkStateSet
+	nil,                           // 47: pagesift.v1.Drop.DataEntry
+	(*structpb.Struct)(nil),       // 48: google.protobuf.Struct
 }
 var file_pagesift_v1_action_proto_depIdxs = []int32{
 	6,  // 0: pagesift.v1.Action.navigate:type_name -> pagesift.v1.Navigate
@@ -3999,66 +4217,69 @@ var file_pagesift_v1_action_proto_depIdxs = []int32{
 	18, // 12: pagesift.v1.Action.handle_dialog:type_name -> pagesift.v1.HandleDialog
 	19, // 13: pagesift.v1.Action.evaluate:type_name -> pagesift.v1.Evaluate
 	20, // 14: pagesift.v1.Action.wait_for:type_name -> pagesift.v1.WaitFor
-	21, // 15: pagesift.v1.Action.tabs:type_name -> pagesift.v1.Tabs
-	22, // 16: pagesift.v1.Action.resize:type_name -> pagesift.v1.Resize
-	23, // 17: pagesift.v1.Action.emulate_media:type_name -> pagesift.v1.EmulateMedia
-	24, // 18: pagesift.v1.Action.batch:type_name -> pagesift.v1.Batch
-	25, // 19: pagesift.v1.Action.await_change:type_name -> pagesift.v1.AwaitChange
+	24, // 15: pagesift.v1.Action.tabs:type_name -> pagesift.v1.Tabs
+	25, // 16: pagesift.v1.Action.resize:type_name -> pagesift.v1.Resize
+	26, // 17: pagesift.v1.Action.emulate_media:type_name -> pagesift.v1.EmulateMedia
+	27, // 18: pagesift.v1.Action.batch:type_name -> pagesift.v1.Batch
+	28, // 19: pagesift.v1.Action.await_change:type_name -> pagesift.v1.AwaitChange
 	1,  // 20: pagesift.v1.Action.reload:type_name -> pagesift.v1.Empty
 	1,  // 21: pagesift.v1.Action.navigate_forward:type_name -> pagesift.v1.Empty
-	26, // 22: pagesift.v1.Action.snapshot:type_name -> pagesift.v1.Snapshot
-	27, // 23: pagesift.v1.Action.read:type_name -> pagesift.v1.ReadPage
-	28, // 24: pagesift.v1.Action.console_messages:type_name -> pagesift.v1.ConsoleMessages
-	29, // 25: pagesift.v1.Action.network_requests:type_name -> pagesift.v1.NetworkRequests
-	30, // 26: pagesift.v1.Action.network_request:type_name -> pagesift.v1.NetworkRequestDetails
-	31, // 27: pagesift.v1.Action.take_screenshot:type_name -> pagesift.v1.TakeScreenshot
+	29, // 22: pagesift.v1.Action.snapshot:type_name -> pagesift.v1.Snapshot
+	30, // 23: pagesift.v1.Action.read:type_name -> pagesift.v1.ReadPage
+	31, // 24: pagesift.v1.Action.console_messages:type_name -> pagesift.v1.ConsoleMessages
+	32, // 25: pagesift.v1.Action.network_requests:type_name -> pagesift.v1.NetworkRequests
+	33, // 26: pagesift.v1.Action.network_request:type_name -> pagesift.v1.NetworkRequestDetails
+	34, // 27: pagesift.v1.Action.take_screenshot:type_name -> pagesift.v1.TakeScreenshot
 	1,  // 28: pagesift.v1.Action.pdf_save:type_name -> pagesift.v1.Empty
-	32, // 29: pagesift.v1.Action.mouse_move_xy:type_name -> pagesift.v1.MouseMove
-	33, // 30: pagesift.v1.Action.mouse_click_xy:type_name -> pagesift.v1.MouseClick
-	34, // 31: pagesift.v1.Action.mouse_drag_xy:type_name -> pagesift.v1.MouseDrag
-	35, // 32: pagesift.v1.Action.mouse_down:type_name -> pagesift.v1.MouseButton
-	35, // 33: pagesift.v1.Action.mouse_up:type_name -> pagesift.v1.MouseButton
-	36, // 34: pagesift.v1.Action.mouse_wheel:type_name -> pagesift.v1.MouseWheel
-	37, // 35: pagesift.v1.Action.cookie_list:type_name -> pagesift.v1.CookieQuery
-	37, // 36: pagesift.v1.Action.cookie_get:type_name -> pagesift.v1.CookieQuery
-	38, // 37: pagesift.v1.Action.cookie_set:type_name -> pagesift.v1.Cookie
-	37, // 38: pagesift.v1.Action.cookie_delete:type_name -> pagesift.v1.CookieQuery
-	1,  // 39: pagesift.v1.Action.cookie_clear:type_name -> pagesift.v1.Empty
-	1,  // 40: pagesift.v1.Action.localstorage_list:type_name -> pagesift.v1.Empty
-	39, // 41: pagesift.v1.Action.localstorage_get:type_name -> pagesift.v1.StorageItem
-	39, // 42: pagesift.v1.Action.localstorage_set:type_name -> pagesift.v1.StorageItem
-	39, // 43: pagesift.v1.Action.localstorage_delete:type_name -> pagesift.v1.StorageItem
-	1,  // 44: pagesift.v1.Action.localstorage_clear:type_name -> pagesift.v1.Empty
-	1,  // 45: pagesift.v1.Action.sessionstorage_list:type_name -> pagesift.v1.Empty
-	39, // 46: pagesift.v1.Action.sessionstorage_get:type_name -> pagesift.v1.StorageItem
-	39, // 47: pagesift.v1.Action.sessionstorage_set:type_name -> pagesift.v1.StorageItem
-	39, // 48: pagesift.v1.Action.sessionstorage_delete:type_name -> pagesift.v1.StorageItem
-	1,  // 49: pagesift.v1.Action.sessionstorage_clear:type_name -> pagesift.v1.Empty
-	1,  // 50: pagesift.v1.Action.storage_state:type_name -> pagesift.v1.Empty
-	40, // 51: pagesift.v1.Action.set_storage_state:type_name -> pagesift.v1.SetStorageState
-	41, // 52: pagesift.v1.Action.route:type_name -> pagesift.v1.Route
-	1,  // 53: pagesift.v1.Action.route_list:type_name -> pagesift.v1.Empty
-	42, // 54: pagesift.v1.Action.unroute:type_name -> pagesift.v1.Unroute
-	43, // 55: pagesift.v1.Action.network_state_set:type_name -> pagesift.v1.NetworkStateSet
-	1,  // 56: pagesift.v1.Action.har_save:type_name -> pagesift.v1.Empty
-	3,  // 57: pagesift.v1.Action.emulate:type_name -> pagesift.v1.Emulate
-	4,  // 58: pagesift.v1.Action.start_video:type_name -> pagesift.v1.StartVideo
-	1,  // 59: pagesift.v1.Action.stop_video:type_name -> pagesift.v1.Empty
-	1,  // 60: pagesift.v1.Action.webmcp_list:type_name -> pagesift.v1.Empty
-	5,  // 61: pagesift.v1.Action.webmcp_call:type_name -> pagesift.v1.CallPageTool
-	22, // 62: pagesift.v1.StartVideo.size:type_name -> pagesift.v1.Resize
-	45, // 63: pagesift.v1.CallPageTool.params:type_name -> google.protobuf.Struct
-	13, // 64: pagesift.v1.FillForm.fields:type_name -> pagesift.v1.FormField
-	2,  // 65: pagesift.v1.Drop.files:type_name -> pagesift.v1.File
-	44, // 66: pagesift.v1.Drop.data:type_name -> pagesift.v1.Drop.DataEntry
-	2,  // 67: pagesift.v1.FileUpload.files:type_name -> pagesift.v1.File
-	0,  // 68: pagesift.v1.Batch.steps:type_name -> pagesift.v1.Action
-	2,  // 69: pagesift.v1.SetStorageState.file:type_name -> pagesift.v1.File
-	70, // [70:70] is the sub-list for method output_type
-	70, // [70:70] is the sub-list for method input_type
-	70, // [70:70] is the sub-list for extension type_name
-	70, // [70:70] is the sub-list for extension extendee
-	0,  // [0:70] is the sub-list for field type_name
+	21, // 29: pagesift.v1.Action.inspect:type_name -> pagesift.v1.Inspect
+	22, // 30: pagesift.v1.Action.checkpoint:type_name -> pagesift.v1.Checkpoint
+	23, // 31: pagesift.v1.Action.compare_layout:type_name -> pagesift.v1.CompareLayout
+	35, // 32: pagesift.v1.Action.mouse_move_xy:type_name -> pagesift.v1.MouseMove
+	36, // 33: pagesift.v1.Action.mouse_click_xy:type_name -> pagesift.v1.MouseClick
+	37, // 34: pagesift.v1.Action.mouse_drag_xy:type_name -> pagesift.v1.MouseDrag
+	38, // 35: pagesift.v1.Action.mouse_down:type_name -> pagesift.v1.MouseButton
+	38, // 36: pagesift.v1.Action.mouse_up:type_name -> pagesift.v1.MouseButton
+	39, // 37: pagesift.v1.Action.mouse_wheel:type_name -> pagesift.v1.MouseWheel
+	40, // 38: pagesift.v1.Action.cookie_list:type_name -> pagesift.v1.CookieQuery
+	40, // 39: pagesift.v1.Action.cookie_get:type_name -> pagesift.v1.CookieQuery
+	41, // 40: pagesift.v1.Action.cookie_set:type_name -> pagesift.v1.Cookie
+	40, // 41: pagesift.v1.Action.cookie_delete:type_name -> pagesift.v1.CookieQuery
+	1,  // 42: pagesift.v1.Action.cookie_clear:type_name -> pagesift.v1.Empty
+	1,  // 43: pagesift.v1.Action.localstorage_list:type_name -> pagesift.v1.Empty
+	42, // 44: pagesift.v1.Action.localstorage_get:type_name -> pagesift.v1.StorageItem
+	42, // 45: pagesift.v1.Action.localstorage_set:type_name -> pagesift.v1.StorageItem
+	42, // 46: pagesift.v1.Action.localstorage_delete:type_name -> pagesift.v1.StorageItem
+	1,  // 47: pagesift.v1.Action.localstorage_clear:type_name -> pagesift.v1.Empty
+	1,  // 48: pagesift.v1.Action.sessionstorage_list:type_name -> pagesift.v1.Empty
+	42, // 49: pagesift.v1.Action.sessionstorage_get:type_name -> pagesift.v1.StorageItem
+	42, // 50: pagesift.v1.Action.sessionstorage_set:type_name -> pagesift.v1.StorageItem
+	42, // 51: pagesift.v1.Action.sessionstorage_delete:type_name -> pagesift.v1.StorageItem
+	1,  // 52: pagesift.v1.Action.sessionstorage_clear:type_name -> pagesift.v1.Empty
+	1,  // 53: pagesift.v1.Action.storage_state:type_name -> pagesift.v1.Empty
+	43, // 54: pagesift.v1.Action.set_storage_state:type_name -> pagesift.v1.SetStorageState
+	44, // 55: pagesift.v1.Action.route:type_name -> pagesift.v1.Route
+	1,  // 56: pagesift.v1.Action.route_list:type_name -> pagesift.v1.Empty
+	45, // 57: pagesift.v1.Action.unroute:type_name -> pagesift.v1.Unroute
+	46, // 58: pagesift.v1.Action.network_state_set:type_name -> pagesift.v1.NetworkStateSet
+	1,  // 59: pagesift.v1.Action.har_save:type_name -> pagesift.v1.Empty
+	3,  // 60: pagesift.v1.Action.emulate:type_name -> pagesift.v1.Emulate
+	4,  // 61: pagesift.v1.Action.start_video:type_name -> pagesift.v1.StartVideo
+	1,  // 62: pagesift.v1.Action.stop_video:type_name -> pagesift.v1.Empty
+	1,  // 63: pagesift.v1.Action.webmcp_list:type_name -> pagesift.v1.Empty
+	5,  // 64: pagesift.v1.Action.webmcp_call:type_name -> pagesift.v1.CallPageTool
+	25, // 65: pagesift.v1.StartVideo.size:type_name -> pagesift.v1.Resize
+	48, // 66: pagesift.v1.CallPageTool.params:type_name -> google.protobuf.Struct
+	13, // 67: pagesift.v1.FillForm.fields:type_name -> pagesift.v1.FormField
+	2,  // 68: pagesift.v1.Drop.files:type_name -> pagesift.v1.File
+	47, // 69: pagesift.v1.Drop.data:type_name -> pagesift.v1.Drop.DataEntry
+	2,  // 70: pagesift.v1.FileUpload.files:type_name -> pagesift.v1.File
+	0,  // 71: pagesift.v1.Batch.steps:type_name -> pagesift.v1.Action
+	2,  // 72: pagesift.v1.SetStorageState.file:type_name -> pagesift.v1.File
+	73, // [73:73] is the sub-list for method output_type
+	73, // [73:73] is the sub-list for method input_type
+	73, // [73:73] is the sub-list for extension type_name
+	73, // [73:73] is the sub-list for extension extendee
+	0,  // [0:73] is the sub-list for field type_name
 }
 
 func init() { file_pagesift_v1_action_proto_init() }
@@ -4096,6 +4317,9 @@ func file_pagesift_v1_action_proto_init() {
 		(*Action_NetworkRequest)(nil),
 		(*Action_TakeScreenshot)(nil),
 		(*Action_PdfSave)(nil),
+		(*Action_Inspect)(nil),
+		(*Action_Checkpoint)(nil),
+		(*Action_CompareLayout)(nil),
 		(*Action_MouseMoveXy)(nil),
 		(*Action_MouseClickXy)(nil),
 		(*Action_MouseDragXy)(nil),
@@ -4132,16 +4356,16 @@ func file_pagesift_v1_action_proto_init() {
 	}
 	file_pagesift_v1_action_proto_msgTypes[3].OneofWrappers = []any{}
 	file_pagesift_v1_action_proto_msgTypes[18].OneofWrappers = []any{}
-	file_pagesift_v1_action_proto_msgTypes[21].OneofWrappers = []any{}
-	file_pagesift_v1_action_proto_msgTypes[23].OneofWrappers = []any{}
-	file_pagesift_v1_action_proto_msgTypes[41].OneofWrappers = []any{}
+	file_pagesift_v1_action_proto_msgTypes[24].OneofWrappers = []any{}
+	file_pagesift_v1_action_proto_msgTypes[26].OneofWrappers = []any{}
+	file_pagesift_v1_action_proto_msgTypes[44].OneofWrappers = []any{}
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_pagesift_v1_action_proto_rawDesc), len(file_pagesift_v1_action_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   45,
+			NumMessages:   48,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

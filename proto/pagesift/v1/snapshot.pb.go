@@ -905,7 +905,9 @@ type Range struct {
 	// The baseline. 0 means none: the whole page, and every event that is still held.
 	From uint64 `protobuf:"varint,2,opt,name=from,proto3" json:"from,omitempty"`
 	// 0 means the newest.
-	To            uint64 `protobuf:"varint,3,opt,name=to,proto3" json:"to,omitempty"`
+	To uint64 `protobuf:"varint,3,opt,name=to,proto3" json:"to,omitempty"`
+	// Compare the snapshots as two states of one page, even across documents and tabs, and leave out the events.
+	OnePage       bool `protobuf:"varint,160,opt,name=one_page,json=onePage,proto3" json:"one_page,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -959,6 +961,13 @@ func (x *Range) GetTo() uint64 {
 		return x.To
 	}
 	return 0
+}
+
+func (x *Range) GetOnePage() bool {
+	if x != nil {
+		return x.OnePage
+	}
+	return false
 }
 
 // Opens a pair of snapshots, and the changes made from it.
@@ -1225,11 +1234,12 @@ const file_pagesift_v1_snapshot_proto_rawDesc = "" +
 	"\x04role\x18\x02 \x01(\tR\x04role\x12\x12\n" +
 	"\x04name\x18\x03 \x01(\tR\x04name\x12%\n" +
 	"\x0econtainer_role\x18\x04 \x01(\tR\rcontainerRole\x12%\n" +
-	"\x0econtainer_text\x18\x05 \x01(\tR\rcontainerText\"E\n" +
+	"\x0econtainer_text\x18\x05 \x01(\tR\rcontainerText\"a\n" +
 	"\x05Range\x12\x18\n" +
 	"\asession\x18\x01 \x01(\tR\asession\x12\x12\n" +
 	"\x04from\x18\x02 \x01(\x04R\x04from\x12\x0e\n" +
-	"\x02to\x18\x03 \x01(\x04R\x02to\"\x90\x02\n" +
+	"\x02to\x18\x03 \x01(\x04R\x02to\x12\x1a\n" +
+	"\bone_page\x18\xa0\x01 \x01(\bR\aonePage\"\x90\x02\n" +
 	"\x06Header\x12(\n" +
 	"\x05range\x18\x01 \x01(\v2\x12.pagesift.v1.RangeR\x05range\x12)\n" +
 	"\x06before\x18\x02 \x01(\v2\x11.pagesift.v1.PageR\x06before\x12'\n" +

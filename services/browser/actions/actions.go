@@ -52,6 +52,9 @@ func init() {
 		"console_messages": with(consoleMessages),
 		"network_requests": with(networkRequests),
 		"network_request":  with(networkRequest),
+		"inspect":          with(inspect),
+		"checkpoint":       with(checkpoint),
+		"compare_layout":   with(compareLayout),
 		"take_screenshot":  with(screenshot),
 		"pdf_save":         plain(pdf),
 
@@ -127,6 +130,9 @@ func (c *Call) Perform(action *pb.Action) error {
 	}
 	if err := handle(c, message.Get(field).Message().Interface()); err != nil {
 		return err
+	}
+	if catalog.Is(action, catalog.Acts) {
+		c.tab.Reloads.Claim()
 	}
 	return c.finishStep()
 }

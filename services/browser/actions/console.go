@@ -21,5 +21,6 @@ func consoleMessages(c *Call, args *pb.ConsoleMessages) error {
 	c.Snapshot.Listed = slices.DeleteFunc(messages, func(event *pb.Event) bool {
 		return severity[event.GetConsole().Level] < severity[least]
 	})
+	c.tab.Console.Locate(c.ctx, c.Snapshot.Listed)
 	return err
 }

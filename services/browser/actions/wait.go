@@ -50,10 +50,15 @@ func waitFor(c *Call, args *pb.WaitFor) error {
 	if !(seconds >= 0 && seconds <= catalog.MaxWait.Seconds()) {
 		return fault.Invalid("time must be from 0 to %v seconds", catalog.MaxWait.Seconds())
 	}
-	if seconds == 0 && text == "" && gone == "" {
-		return fault.Invalid("give time, text or textGone")
+	if seconds == 0 && text == "" && gone == "" && !args.GetReload() {
+		return fault.Invalid("give time, text, textGone or reload")
 	}
 	limit := cmp.Or(time.Duration(seconds*float64(time.Second)), c.settings.ActionTimeout)
+	if args.GetReload() {
+		if err := awaitReload(c, limit); err != nil || c.Failure != nil || text+gone == "" {
+			return err
+		}
+	}
 	var lookedAt *axtree.Node
 	came, err := waitUntil(c, limit, func() bool {
 		lines := c.tab.Mirror.Lines()

@@ -31,6 +31,9 @@ var events = map[string]func() Event{
 	"Runtime.executionContextsCleared":  event[WorldDestroyed],
 	"Runtime.consoleAPICalled":          event[ConsoleCalled],
 	"Runtime.exceptionThrown":           event[ExceptionThrown],
+	"Debugger.scriptParsed":             event[ScriptParsed],
+	"Debugger.scriptFailedToParse":      event[ScriptParsed],
+	"CSS.styleSheetAdded":               event[SheetAdded],
 	"Log.entryAdded":                    event[Logged],
 
 	"Network.requestWillBeSent":          event[RequestSent],
@@ -40,6 +43,8 @@ var events = map[string]func() Event{
 	"Network.dataReceived":               event[DataReceived],
 	"Network.loadingFinished":            event[LoadingFinished],
 	"Network.loadingFailed":              event[LoadingFailed],
+	"Network.webSocketFrameReceived":     event[Pushed],
+	"Network.eventSourceMessageReceived": event[Pushed],
 	"Fetch.requestPaused":                event[RequestPaused],
 	"Fetch.authRequired":                 event[RequestPaused],
 	"Browser.downloadWillBegin":          event[DownloadBegan],

@@ -17,6 +17,9 @@ type (
 		Description string                `json:"description"`
 		Value       json.RawMessage       `json:"value"`
 		Preview     *Preview              `json:"preview"`
+		Custom      struct {
+			Header string `json:"header"`
+		} `json:"customPreview"`
 	}
 	Preview struct {
 		Overflow   bool `json:"overflow"`

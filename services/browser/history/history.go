@@ -11,6 +11,7 @@ import (
 
 	pb "github.com/pagesift/pagesift/proto/pagesift/v1"
 	"github.com/pagesift/pagesift/services/browser/axtree"
+	"github.com/pagesift/pagesift/services/browser/layout"
 )
 
 const (
@@ -40,6 +41,8 @@ type Snapshot struct {
 	Partial bool
 	// Unmasked exempts the result from masking.
 	Unmasked bool
+	// Layout is captured only for a checkpoint.
+	Layout *layout.Capture
 
 	bytes int
 }
@@ -103,7 +106,7 @@ func (h *History) Add(s *Snapshot, entries []Entry) {
 	if h.newestPage != nil {
 		shared = h.newestPage.Root
 	}
-	s.bytes = len(s.Result) + len(s.Listed)*8 + ownBytes(shared, s.Root)
+	s.bytes = len(s.Result) + len(s.Listed)*8 + s.Layout.Bytes() + ownBytes(shared, s.Root)
 	h.newest, h.held, h.bytes = s, append(h.held, s), h.bytes+s.bytes
 	if !s.Partial {
 		h.newestPage = s

@@ -23,6 +23,9 @@ func (h *History) Pair(span *pb.Range, before, after *Snapshot, extent pb.Extent
 	if before != nil {
 		header.Before = before.Page
 	}
+	if span.GetOnePage() && before != nil && extent != pb.Extent_EXTENT_NONE && extent != pb.Extent_EXTENT_WHOLE {
+		return asOnePage(frame, before, after)
+	}
 	header.Whole = before == nil || before.Partial || after.Partial || before.Page.Document != after.Page.Document || extent == pb.Extent_EXTENT_WHOLE
 
 	switch {

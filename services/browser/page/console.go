@@ -22,10 +22,11 @@ const (
 )
 
 type logged struct {
-	event      *pb.Event
-	navigation int
-	size       int
-	order      int
+	// located is the event with its stack through the source maps, once that is known.
+	event, located *pb.Event
+	navigation     int
+	size           int
+	order          int
 }
 
 // Console holds a tab's console messages and uncaught errors, under the group's mu.
@@ -47,7 +48,7 @@ func (c *Console) handle(event cdp.Event) bool {
 		}
 		message.Level, message.Message, message.Timestamp = levelOf(event.Type), formatArguments(event.Args), event.Timestamp
 		if message.Level == "error" || message.Level == "warning" || event.Type == "trace" {
-			message.Stack = stackOf(event.Stack)
+			message.Stack = cmp.Or(stackOfLogged(event.Args), stackOf(event.Stack))
 		}
 	case *cdp.ExceptionThrown:
 		message.Level, message.Message, message.Timestamp = "error", "Uncaught "+Thrown(&event.Details), event.Timestamp
@@ -76,7 +77,7 @@ func (c *Console) handle(event cdp.Event) bool {
 func (c *Console) log(message *pb.ConsoleMessage) {
 	t := c.tab
 	c.count++
-	entry := logged{&pb.Event{Kind: &pb.Event_Console{Console: message}}, t.navigations, len(message.Message) + len(message.Stack) + journal.EntryOverhead, c.count}
+	entry := logged{&pb.Event{Kind: &pb.Event_Console{Console: message}}, nil, t.navigations, len(message.Message) + len(message.Stack) + journal.EntryOverhead, c.count}
 	kind := routine
 	switch message.Level {
 	case "error":

@@ -28,6 +28,8 @@ type Tab struct {
 	Dialogs   Dialogs
 	Storage   Storage
 	PageTools PageTools
+	Sources   Sources
+	Reloads   Reloads
 
 	group   *Group
 	id      string
@@ -65,6 +67,7 @@ type Tab struct {
 func (g *Group) add(target engine.Target, opener *Tab) *Tab {
 	t := &Tab{group: g, id: target.ID, opener: opener, browserContext: target.Context, url: blankURL}
 	t.Mirror.tab, t.Layout.tab, t.Console.tab, t.Network.tab, t.Dialogs.tab, t.Storage.tab = t, t, t, t, t, t
+	t.Sources.tab, t.Reloads.tab = t, t
 	t.Screen = Screen{tab: t, device: g.settings.Device, media: map[string]string{}}
 	maps.Copy(t.Screen.media, g.settings.Media)
 	t.PageTools.tab, t.sessionID, t.adopted, t.staysOpen = t, target.SessionID, target.Borrowed, target.Borrowed
@@ -99,6 +102,7 @@ func (t *Tab) prepare(session *cdp.Session) *cdp.Call {
 	session.Send(
 		cdp.PageEnable{},
 		cdp.RuntimeEnable{},
+		cdp.Raw{Method: "Runtime.setCustomObjectFormatterEnabled", Params: map[string]any{"enabled": true}}, // see logged.js
 		cdp.LogEnable{},
 		cdp.PageAddScriptToEvaluateOnNewDocument{Source: sensor.Script(), WorldName: sensor.World, RunImmediately: true},
 		cdp.PageAddScriptToEvaluateOnNewDocument{Source: sensor.Hooks(), RunImmediately: true},
@@ -126,7 +130,7 @@ func (t *Tab) prepare(session *cdp.Session) *cdp.Call {
 func (t *Tab) handle(session *cdp.Session, event cdp.Event) {
 	g := t.group
 	t.frames.handleRequest(event)
-	if t.Network.handle(session, event) || t.Console.handle(event) || t.PageTools.handle(event) {
+	if t.Sources.handle(session, event) || t.Reloads.handle(event) || t.Network.handle(session, event) || t.Console.handle(event) || t.PageTools.handle(event) {
 		return
 	}
 	switch event := event.(type) {

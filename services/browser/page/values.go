@@ -46,6 +46,8 @@ func formatArguments(args []cdp.Object) string {
 func describeValue(object cdp.Object) string {
 	description, preview := object.Description, object.Preview
 	switch subtype := object.Subtype; {
+	case gjson.Get(object.Custom.Header, "1.title").Str == "pagesift": // see logged.js
+		return gjson.Get(object.Custom.Header, "2").Str
 	case subtype == "error":
 		text, _, _ := strings.Cut(description, "\n    at ")
 		return text

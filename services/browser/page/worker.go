@@ -28,7 +28,7 @@ func (g *Group) attachWorker(parent *cdp.Session, target engine.Target, t *Tab) 
 		case *cdp.Detached:
 			delete(g.workers, session)
 		default:
-			if owner != nil && !owner.Console.handle(event) {
+			if owner != nil && !owner.Sources.handle(session, event) && !owner.Console.handle(event) {
 				owner.Network.handle(session, event)
 			}
 		}

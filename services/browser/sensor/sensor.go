@@ -20,7 +20,7 @@ var Script = sync.OnceValue(func() string {
 })
 
 // Hooks runs in the page's own world.
-var Hooks = sync.OnceValue(func() string { return bundle("wrap", "causes", "hooks") })
+var Hooks = sync.OnceValue(func() string { return bundle("wrap", "causes", "logged", "hooks") })
 
 // Plain is an expression for a function that turns any value of the page's into data that CDP can return.
 var Plain = sync.OnceValue(func() string { return "(() => {" + bare("plain") + "return plain;})()" })

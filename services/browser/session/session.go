@@ -171,7 +171,9 @@ func (s *Session) record(ctx context.Context, tab *page.Tab, taken history.Snaps
 	if taken.Root == nil {
 		taken.Root = tab.Mirror.Lines()
 	}
-	s.shared.History.Add(&taken, s.shared.Journal.Take())
+	entries := s.shared.Journal.Take()
+	tab.Console.LocateErrors(ctx, entries)
+	s.shared.History.Add(&taken, entries)
 	return &taken
 }
 

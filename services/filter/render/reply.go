@@ -60,8 +60,11 @@ func Action(source Source) *Draft {
 	told := len(w.layout.Rows) > 0
 	w.outcome()
 	w.result("Result")
+	written := len(w.layout.Rows)
 	w.selection()
-	if w.Selection.Total == 0 && !told && len(w.Selection.Hits) == 0 {
+	if w.header.GetRange().GetOnePage() {
+		w.noChangeSince(written)
+	} else if w.Selection.Total == 0 && !told && len(w.Selection.Hits) == 0 {
 		w.noChange()
 	}
 	w.account()
