@@ -41,7 +41,7 @@ type Browser struct {
 
 	conn     *cdp.Conn
 	mu       sync.Mutex
-	owners   map[Owner]bool
+	owners   []Owner
 	creating int
 	parked   map[string]Target // pages that may be what a NewPage call is waiting for
 
@@ -80,7 +80,7 @@ func (e *Engine) Browser(ctx context.Context) (*Browser, error) {
 }
 
 func (e *Engine) start(ctx context.Context) (b *Browser, err error) {
-	b = &Browser{owners: map[Owner]bool{}, parked: map[string]Target{}, Borrowed: e.endpoint != ""}
+	b = &Browser{parked: map[string]Target{}, Borrowed: e.endpoint != ""}
 	if b.Borrowed {
 		b.Browser, err = chromium.Connect(ctx, e.endpoint, e.options)
 	} else {
@@ -146,11 +146,11 @@ func (b *Browser) stop() {
 func (b *Browser) Join(owner Owner) (leave func()) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	b.owners[owner] = true
+	b.owners = append(b.owners, owner)
 	return func() {
 		b.mu.Lock()
 		defer b.mu.Unlock()
-		delete(b.owners, owner)
+		b.owners = slices.DeleteFunc(b.owners, func(other Owner) bool { return other == owner })
 	}
 }
 
@@ -212,7 +212,7 @@ func (b *Browser) park(target Target) bool {
 func (b *Browser) candidates() []Owner {
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	return slices.Collect(maps.Keys(b.owners))
+	return slices.Clone(b.owners)
 }
 
 // offer lets go of a target that no session claims, such as a person's own tab.

@@ -133,8 +133,9 @@ func (a *Act) deadline() time.Time { return a.since.Add(settleLimit) }
 func (a *Act) extend() { a.since = time.Now() }
 
 func (a *Act) settle() (err error) {
-	s := settling{tab: a.tab, frame: a.frame, landed: map[*view]int{}}
-	a.tab.pending, err = s.run(a.ctx, a.deadline(), true)
+	s := newSettling(a.tab, a.deadline(), true)
+	s.frame, s.landed = a.frame, map[*view]int{}
+	a.tab.pending, err = s.run(a.ctx)
 	a.frame, a.landed = false, s.landed
 	return err
 }

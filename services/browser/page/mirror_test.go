@@ -67,9 +67,7 @@ func openTab(t *testing.T) *Tab {
 	t.Cleanup(browsers.Close)
 	browser, err := browsers.Browser(t.Context())
 	must(t, err)
-	tab, err := NewGroup(browser, &Settings{NavigationTimeout: time.Minute}, Shared{
-		Refs: axtree.NewRefs(), Masker: secrets.New(nil), Rules: intercept.New(intercept.Origins{}, nil), Journal: &journal.Journal{}, History: &history.History{},
-	}).Current(t.Context())
+	tab, err := NewGroup(browser, &Settings{NavigationTimeout: time.Minute}, newShared()).Current(t.Context())
 	must(t, err)
 	return tab
 }
@@ -110,4 +108,10 @@ func dump(root *dom.Node) string {
 	}
 	visit(root, 0)
 	return text.String()
+}
+
+func newShared() Shared {
+	return Shared{
+		Refs: axtree.NewRefs(), Masker: secrets.New(nil), Rules: intercept.New(intercept.Origins{}, nil), Journal: &journal.Journal{}, History: &history.History{},
+	}
 }

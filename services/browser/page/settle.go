@@ -7,8 +7,6 @@ import (
 	"slices"
 	"time"
 
-	"github.com/tidwall/gjson"
-
 	"github.com/pagesift/pagesift/services/browser/cdp"
 )
 
@@ -19,7 +17,9 @@ const (
 	answerGrace = time.Second
 	// mostFrameRounds bounds the back and forth between frames that keep messaging each other.
 	mostFrameRounds = 5
-	mostPending     = 5
+	// mostRepeats bounds asking again for a sensor that keeps lacking something.
+	mostRepeats = 50
+	mostPending = 5
 
 	pendingBusy = "the page's script, which keeps it from answering"
 )
@@ -36,7 +36,7 @@ func (t *Tab) Pending() []string {
 
 // Sync brings the mirror up to date without waiting for anything but a document that is on its way.
 func (t *Tab) Sync(ctx context.Context) error {
-	pending, err := (&settling{tab: t}).run(ctx, time.Now(), false)
+	pending, err := newSettling(t, time.Now(), false).run(ctx)
 	if len(pending) > 0 {
 		t.pending = pending
 	}
@@ -45,18 +45,51 @@ func (t *Tab) Sync(ctx context.Context) error {
 
 // Follow waits, without new input, for what the last action has set going since it was settled.
 func (t *Tab) Follow(ctx context.Context, limit time.Duration) (err error) {
-	t.pending, err = (&settling{tab: t}).run(ctx, time.Now().Add(min(limit, settleLimit)), true)
+	t.pending, err = newSettling(t, time.Now().Add(min(limit, settleLimit)), true).run(ctx)
 	return err
 }
 
-// settling is one wait for a tab to come to rest.
+// settling is one wait for a tab to come to rest. In each round the sensors wait for their own documents; between
+// rounds it waits for what lies outside them: navigations, frames, scripts, tabs and downloads.
 type settling struct {
-	tab    *Tab
-	frame  bool          // a frame has to pass, as after a scroll or a hover
-	landed map[*view]int // where each document saw a guarded press land
+	tab      *Tab
+	deadline time.Time
+	// waiting is false of a mere look, which has nothing to report as pending.
+	waiting bool
+	frame   bool          // a frame has to pass, as after a scroll or a hover
+	landed  map[*view]int // where each document saw a guarded press land
+	ask     func(ctx context.Context, deadline time.Time) (round, error)
 }
 
-func (s *settling) run(ctx context.Context, deadline time.Time, waiting bool) (pending []string, err error) {
+func newSettling(t *Tab, deadline time.Time, waiting bool) *settling {
+	s := &settling{tab: t, deadline: deadline, waiting: waiting}
+	s.ask = s.askSensors
+	return s
+}
+
+// standing is how things stand after a round.
+type standing struct {
+	round
+	rounds int
+	// cutShort means that a dialog, another document or the tab's end has come, which the next round begins with.
+	cutShort bool
+	// progressed means that something happened during the round that a sensor may not have seen.
+	progressed bool
+	expected   []string
+	lapse      time.Time // when the first of what is expected is given up
+}
+
+func (s standing) incomplete() bool { return s.cutShort || (s.again && s.rounds < mostRepeats) }
+
+// framesQuiet allows for frames that set each other going: after any of them was active, all are asked once more.
+func (s standing) framesQuiet() bool {
+	return s.frames == 1 || (s.rounds > 1 && !s.active) || s.rounds >= mostFrameRounds
+}
+
+func (s standing) atRest() bool { return len(s.expected) == 0 && !s.progressed && s.framesQuiet() }
+
+// run returns what was still under way when it stopped waiting.
+func (s *settling) run(ctx context.Context) (pending []string, err error) {
 	t, g := s.tab, s.tab.group
 	navigationDeadline := time.Now().Add(g.settings.NavigationTimeout)
 	for rounds := 1; ; rounds++ {
@@ -64,47 +97,50 @@ func (s *settling) run(ctx context.Context, deadline time.Time, waiting bool) (p
 		if err != nil || t.Closed() || t.Dialogs.Blocked() != nil {
 			return nil, err
 		}
-		if arrived && overdue == "" {
-			deadline, waiting = time.Now().Add(settleLimit), true
-		} else if overdue != "" {
-			deadline = time.Now()
+		if overdue != "" {
+			_, err := s.ask(ctx, time.Now())
+			return []string{overdue}, err
 		}
-
-		g.mu.Lock()
-		progress := g.progress
-		g.mu.Unlock()
-		round, err := s.askSensors(ctx, deadline)
-		if err != nil {
+		if arrived { // a new document settles like an action of its own
+			s.deadline, s.waiting = time.Now().Add(settleLimit), true
+		}
+		now, err := s.playRound(ctx, rounds)
+		timeUp := !time.Now().Before(s.deadline)
+		switch {
+		case err != nil:
+			return nil, err
+		case now.incomplete():
+			continue
+		case now.busy, timeUp && s.waiting:
+			return slices.Concat(now.pending, now.expected, now.arriving), nil
+		case timeUp:
+			return nil, nil
+		case now.atRest():
+			return now.arriving, nil
+		}
+		err = g.await(ctx, now.lapse, nil, func() bool { return len(g.expected.byKey) == 0 || t.interrupted() })
+		if err != nil && !errors.Is(err, errTimeUp) {
 			return nil, err
 		}
-
-		g.mu.Lock()
-		if round.downloads > g.downloads.begun {
-			g.downloads.begun = round.downloads
-			g.expected.add(expectDownload, "a download", briefly)
-		}
-		expected, lapse := g.expected.outstanding(deadline)
-		interrupted, progressed := t.interrupted() || t.parsing, g.progress != progress
-		g.mu.Unlock()
-
-		timeUp := !time.Now().Before(deadline)
-		switch {
-		case overdue != "":
-			return []string{overdue}, nil
-		case interrupted || (round.again && rounds < 10*mostFrameRounds):
-		case timeUp && !waiting && !round.busy:
-			return nil, nil
-		case timeUp || round.busy:
-			return slices.Concat(round.pending, expected), nil
-		case len(expected) > 0:
-			err := g.await(ctx, lapse, nil, func() bool { return len(g.expected.byKey) == 0 || t.interrupted() })
-			if err != nil && !errors.Is(err, errTimeUp) {
-				return nil, err
-			}
-		case !progressed && (round.frames == 1 || (rounds > 1 && !round.active) || rounds >= mostFrameRounds):
-			return nil, nil
-		}
 	}
+}
+
+func (s *settling) playRound(ctx context.Context, rounds int) (now standing, err error) {
+	t, g := s.tab, s.tab.group
+	g.mu.Lock()
+	progress := g.progress
+	g.mu.Unlock()
+	now.round, err = s.ask(ctx, s.deadline)
+
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	if now.downloads > g.downloads.begun { // a sensor saw the link, and the browser has yet to act on it
+		g.downloads.begun = now.downloads
+		g.expected.add(expectDownload, "a download", briefly)
+	}
+	now.rounds, now.cutShort, now.progressed = rounds, t.interrupted() || t.parsing, g.progress != progress
+	now.expected, now.lapse = g.expected.outstanding(s.deadline)
+	return now, err
 }
 
 // awaitDocument waits for a document that is on its way to be parsed. One that is overdue is named.
@@ -127,89 +163,4 @@ func (s *settling) awaitDocument(ctx context.Context, deadline time.Time) (arriv
 	}
 	t.navigating, t.parsing = false, false
 	return true, overdue, nil
-}
-
-// round is what the sensors said when each had settled once.
-type round struct {
-	frames    int
-	active    bool // one had to wait or saw a change, and may have set another frame going
-	again     bool
-	busy      bool
-	downloads int
-	pending   []string
-}
-
-func (s *settling) askSensors(ctx context.Context, deadline time.Time) (r round, err error) {
-	t := s.tab
-	views := t.Mirror.views()
-	r.frames = len(views)
-	for _, v := range views {
-		if _, err := t.Mirror.absorb(ctx, v); err != nil {
-			return r, err
-		}
-		if !v.late {
-			v.patches = append(v.patches, v.call("settle", map[string]any{
-				"stamp": t.group.History.NextID(), "frame": s.frame, "whole": v.doc == nil, "limit": time.Until(deadline).Milliseconds() + 1,
-			}))
-			v.searchSource()
-		}
-	}
-	s.frame = false
-
-	answerBy := deadline.Add(answerGrace)
-	for _, v := range views {
-		limit := time.Until(answerBy)
-		if v.doc == nil && v.frame == t.main { // the first patch of a very large page takes a while
-			limit += t.group.settings.NavigationTimeout
-		} else if v.late && v.frame != t.main {
-			limit = 0
-		}
-		for _, call := range v.patches {
-			if _, err = t.wait(ctx, call, limit); !call.Finished() {
-				break
-			}
-		}
-		if errors.Is(err, ErrInterrupted) {
-			return r, nil
-		}
-		if lost := errors.Join(t.group.Lost(), context.Cause(ctx)); lost != nil {
-			return r, lost
-		}
-		wasLate := v.late
-		facts, err := t.Mirror.absorb(ctx, v)
-		if err != nil {
-			return r, err
-		}
-		if v.late = len(v.patches) > 0; v.late && v.frame == t.main {
-			r.busy, r.pending = true, append(r.pending, pendingBusy)
-		}
-		if v.frame == t.main && !v.late && !facts.Exists() {
-			s.expectEnd(v)
-		}
-		r.again = t.Mirror.complete(ctx, v, facts) || r.again || (wasLate && !v.late)
-		s.note(&r, v, facts)
-	}
-	t.Mirror.embed(ctx, views)
-	return r, nil
-}
-
-// expectEnd is for a document that has gone in the middle of a call, before any event has said why.
-func (s *settling) expectEnd(v *view) {
-	t := s.tab
-	t.group.mu.Lock()
-	defer t.group.mu.Unlock()
-	if t.main.documents == v.documents {
-		t.group.expected.addFor(t, expectFrame+t.id, "a navigation", briefly)
-	}
-}
-
-func (s *settling) note(r *round, v *view, facts gjson.Result) {
-	r.active = r.active || facts.Get("active").Bool()
-	r.downloads += int(facts.Get("downloads").Int())
-	for _, label := range facts.Get("pending").Array() {
-		r.pending = append(r.pending, clean(label.Str, longestURL))
-	}
-	if s.landed != nil && facts.Exists() {
-		s.landed[v] = int(facts.Get("landed").Int())
-	}
 }

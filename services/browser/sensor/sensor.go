@@ -16,11 +16,11 @@ var sources embed.FS
 
 // Script is the sensor.
 var Script = sync.OnceValue(func() string {
-	return bundle("natives", "channel", "flags", "rules", "facts", "implied", "colour", "windowed", "sight", "transients", "attention", "tags", "mirror", "settle", "pointer", "fields", "cookies", "prompts", "main")
+	return bundle("natives", "channel", "flags", "rules", "facts", "implied", "colour", "windowed", "sight", "transients", "attention", "tags", "announcers", "mirror", "loops", "settle", "pointer", "fields", "cookies", "prompts", "main")
 })
 
 // Hooks runs in the page's own world.
-var Hooks = sync.OnceValue(func() string { return bundle("wrap", "causes", "logged", "hooks") })
+var Hooks = sync.OnceValue(func() string { return bundle("wrap", "causes", "timers", "work", "logged", "hooks") })
 
 // Plain is an expression for a function that turns any value of the page's into data that CDP can return.
 var Plain = sync.OnceValue(func() string { return "(() => {" + bare("plain") + "return plain;})()" })

@@ -1,28 +1,48 @@
-// Follows, in the page's own world, the work that an action sets going.
+// Keeps, in the page's own world, the account of the work that an action has set going. timers.js and work.js feed it.
 
-import {
-  Element, Error, after, apply, create, get, hook, includes, listen, microtask, nativeTimeout, now, onSensor, postToPort, prototypeOf, replace, set, slice, tell, then,
-} from './wrap.js';
+import { Error, after, apply, create, get, listen, microtask, nativeTimeout, now, onSensor, replace, set, tell } from './wrap.js';
 
-/** @typedef {{id: number, epoch: number, key: string, variant: string, label: string, looping: boolean}} Job */
+/**
+ * @typedef {object} Job
+ * @property {number} id
+ * @property {number} epoch The action that caused it. 0 is the document's loading.
+ * @property {string} label
+ * @property {string} key Its label and call site.
+ * @property {string} variant Its key and what else makes it differ from a repeat.
+ * @property {boolean} looping Its call site is repeating itself.
+ * @property {number} since When the loop's last round ended, less some slack for a fast loop.
+ * @property {number} due When it should end, if that is known.
+ * @property {number} [site] Numbers the call site of the slow timer that it is, or descends from.
+ */
 
-const LONGEST_TIMER = 500;
-const FAST_LOOP = 50;
-const WATCH_FOR = 10_000;
-const MOST_FRAMES_OWED = 30;
+export const LONGEST_TIMER = 500;
+export const FAST_LOOP = 50;
+// Work is followed while the sensor may be waiting, and a little longer, in case it is asked to go on.
+const WATCH_FOR = 10_000, WATCH_AFTER = 1000;
+const MOST_FRAMES_OWED = 30, MOST_LOOPS = 20;
 const MOST_VARIANTS = 4, MOST_RETRIES = 3;
-// Zone.js, RxJS and HTTP clients put more frames above their caller than a stack has by default.
+// Frameworks and HTTP clients put more frames above their caller than a stack has by default.
 const CALL_SITE_FRAMES = 32;
+// A stack costs many times what a timer does, so work that comes in bulk goes by its label alone.
+const MOST_STACKS = 2000, MOST_STACKS_ALIKE = 64;
 
-let epoch = 0, lastJob = 0, retries = 0, watchUntil = now() + 3 * WATCH_FOR;
-let background = false, backgroundHops = 0;
-let wantsFrame = false, framesOwed = 0, observes = false, eventStream = false, loopSeenAt = -Infinity;
+export let epoch = 0;
+let lastJob = 0, retries = 0, stacks = 0, watchUntil = now() + 3 * WATCH_FOR, asked = false;
+let background = false, hops = 0;
+/** @type {Job | null} The job whose callback, or a promise reaction of that, is running. */
+export let running = null;
+let wantsFrame = false, framesOwed = 0, observes = false, loopSeenAt = -Infinity;
 /** @type {Record<number, Job>} */
 let pending = create(null);
-/** @type {Record<string, number>} How often each call site's work has finished since the last input. */
+/** @type {Record<string, {count: number, at: number}>} How often and when each call site's work has finished since the last input. */
 let rounds = create(null);
+/** @type {Record<string, number>} */
+let stacksByLabel = create(null);
 
-function callSite() {
+/** @param {string} label */
+function callSite(label) {
+  if (stacks > MOST_STACKS || (stacksByLabel[label] = (stacksByLabel[label] ?? 0) + 1) > MOST_STACKS_ALIKE) return '';
+  stacks++;
   const limit = get(Error, 'stackTraceLimit'), formatter = get(Error, 'prepareStackTrace');
   if (formatter) set(Error, 'prepareStackTrace', undefined);
   set(Error, 'stackTraceLimit', CALL_SITE_FRAMES);
@@ -33,167 +53,89 @@ function callSite() {
   return replace(/((?:\n +at async .*){2})[^]*/, `${stack}`, '$1');
 }
 
+export const isFollowed = () => !background && now() <= watchUntil;
+
 /**
  * Notes work that is starting, unless it has nothing to do with the action. A call site whose work has already
- * finished `allowed` times is repeating itself: a slow loop is let go, and a fast one is marked.
+ * finished `allowed` times is repeating itself: the loop is marked if it may be drawing the outcome, and else let go.
  * @param {string} label
  * @param {number} allowed
- * @param {boolean} [fast]
+ * @param {boolean} [draws]
  * @param {string} [detail] Work that differs in this is not a repeat, for a few rounds.
+ * @param {string} [key] In place of the caller's own.
  * @returns {Job | null}
  */
-function begin(label, allowed, fast = false, detail = '') {
-  if (background || now() > watchUntil) return null;
-  const key = label + callSite(), variant = `${key}\n${detail}`;
-  const looping = (rounds[variant] ?? 0) >= allowed || (rounds[key] ?? 0) >= allowed * MOST_VARIANTS;
-  if (looping && !fast) return null;
-  return pending[++lastJob] = { id: lastJob, epoch, key, variant, label, looping };
+export function note(label, allowed, draws = false, detail = '', key = '') {
+  if (!isFollowed()) return null;
+  key ||= label + callSite(label);
+  const variant = detail ? `${key}\n${detail}` : key;
+  const looping = (rounds[variant]?.count ?? 0) >= allowed || (rounds[key]?.count ?? 0) >= allowed * MOST_VARIANTS;
+  if (looping && !draws) return null;
+  const since = (rounds[key]?.at ?? 0) - (allowed > 1 ? FAST_LOOP : 0);
+  return pending[++lastJob] = { id: lastJob, epoch, key, variant, label, looping, since, due: 0 };
 }
 
+/** Says that the slow timer which is running, if any, has set something going. */
+export function noteEffect() {
+  if (running) tell('effect', `${running.site}`);
+}
+
+/** @type {typeof note} Any work but a timer, which takes its caller's site instead. */
+export function begin(...args) {
+  noteEffect();
+  return apply(note, null, args);
+}
+
+/** @param {Job} job */
+export const isPending = (job) => !!pending[job.id];
+
 /** @param {Job | null | undefined} job */
-function drop(job) {
+export function drop(job) {
   if (!job || !pending[job.id]) return;
   delete pending[job.id];
-  tell('wake');
+  if (asked) tell('wake');
+  asked = false;
 }
 
 /**
  * Gives what runs next, and the promise reactions that follow it, the job's cause.
  * @param {Job | null} job
  */
-function resume(job) {
+export function resume(job) {
   background = job?.epoch !== epoch && now() < watchUntil;
-  if (!background) return;
-  if (backgroundHops === 0) microtask(hop);
-  backgroundHops = 32;
+  running = job?.epoch === epoch && job.site ? job : null;
+  if (!background && !running) return;
+  if (hops === 0) microtask(hop);
+  hops = 32;
 }
 
 function hop() {
-  if (--backgroundHops > 0) microtask(hop);
-  else background = false;
+  if (--hops > 0) return microtask(hop);
+  background = false;
+  running = null;
+}
+
+/** @param {string} key */
+function countRound(key) {
+  const round = rounds[key] ??= { count: 0, at: 0 };
+  round.count++;
+  round.at = now();
 }
 
 /**
  * @param {Job | null} job
  * @param {boolean} [failed] What repeats after a failure is a retry, and so is the timer before it.
  */
-function finish(job, failed) {
+export function finish(job, failed) {
   if (job?.epoch === epoch && failed && retries++ < MOST_RETRIES) {
     rounds = create(null);
   } else if (job?.epoch === epoch) {
-    rounds[job.key] = (rounds[job.key] ?? 0) + 1;
-    rounds[job.variant] = (rounds[job.variant] ?? 0) + 1;
+    countRound(job.key);
+    if (job.variant !== job.key) countRound(job.variant);
   }
   drop(job);
   resume(job);
 }
-
-/**
- * @param {string} schedule
- * @param {string} cancel
- * @param {(delay: number) => Job | null} start
- */
-function hookScheduler(schedule, cancel, start) {
-  /** @type {Record<number, Job>} */
-  const jobs = create(null);
-  hook(window, schedule, (original, self, args) => {
-    const callback = args[0];
-    if (typeof callback !== 'function') return apply(original, self, args);
-    const job = start(args[1] > 0 ? +args[1] : 0);
-    args[0] = function (/** @type {any[]} */ ...values) {
-      delete jobs[handle];
-      finish(job);
-      return apply(callback, this, values);
-    };
-    const handle = apply(original, self, args);
-    if (job) jobs[handle] = job;
-    return handle;
-  });
-  after(window, cancel, (_, args) => {
-    drop(jobs[args[0]]);
-    delete jobs[args[0]];
-  });
-}
-
-/** @param {number} delay */
-function beginTimer(delay) {
-  // A chain of timers without a delay is one computation that yields, and no poll.
-  const job = begin(`a ${delay} ms timer`, delay > FAST_LOOP ? 1 : delay > 1 ? 3 : 40, delay <= FAST_LOOP);
-  if (job && delay > LONGEST_TIMER) delete pending[job.id];
-  return job;
-}
-hookScheduler('setTimeout', 'clearTimeout clearInterval', beginTimer);
-// RxJS makes every debounce and delay of an interval, which it clears at the first tick.
-hookScheduler('setInterval', 'clearInterval clearTimeout', (delay) => includes(callSite(), 'requestAsyncId') ? beginTimer(delay) : null);
-hookScheduler('requestIdleCallback', 'cancelIdleCallback', () => {
-  // The browser is idle only after the frame that input has made it expect, and may never be on a busy page.
-  const job = begin('an idle callback', 2);
-  if (job) needFrame();
-  awaitEvent(job, window, [], LONGEST_TIMER);
-  return job;
-});
-hookScheduler('requestAnimationFrame', 'cancelAnimationFrame', () => {
-  const job = begin('an animation frame', 3, true);
-  // A render loop that was already running may be what draws the action's outcome.
-  if (!job) loopSeenAt = now();
-  return job;
-});
-
-/**
- * Derives a new promise, because a reaction on the original would hide an unhandled rejection.
- * @param {any} owner
- * @param {string} names
- * @param {(self: any, args: any[]) => Job | null} start
- * @param {(value: any) => boolean} [inspect] Reports whether the value is a failure.
- */
-function hookPromises(owner, names, start, inspect) {
-  for (const name of names.split(' ')) {
-    hook(owner, name, (original, self, args) => {
-      const promise = apply(original, self, args);
-      const job = start(self, args);
-      return then(promise, (/** @type {any} */ value) => {
-        finish(job, !!job && inspect?.(value));
-        return value;
-      }, (/** @type {any} */ error) => {
-        finish(job, !!inspect);
-        throw error;
-      });
-    });
-  }
-}
-
-/**
- * Long numbers are left out of the label, so that a poll with a cache buster is seen to repeat.
- * @param {unknown} url
- * @param {unknown} method
- * @param {unknown} body
- */
-function beginRequest(url, method, body) {
-  const address = slice(`${url}`, 0, 2000), content = typeof body === 'string' ? slice(body, 0, 2000) : '';
-  const detail = `${method} ${replace(/\?.*/, address, '')} ${replace(/\d{9,}/g, content, '')}`;
-  return begin(`a request to ${replace(/\d{9,}/g, address, '…')}`, 1, false, detail);
-}
-
-/** @param {number} status */
-const invitesRetry = (status) => status >= 500 || status === 401 || status === 408 || status === 429;
-
-hookPromises(window, 'fetch', (_, args) => beginRequest(args[0]?.url ?? args[0], args[1]?.method ?? args[0]?.method, args[1]?.body), (response) => {
-  eventStream ||= slice(response.headers.get('content-type') ?? '', 0, 17) === 'text/event-stream';
-  return invitesRetry(response.status);
-});
-hookPromises(Response.prototype, 'json text blob arrayBuffer bytes formData', (response) => begin(`the body of ${response.url}`, 20));
-// An event stream is a socket, and has no end to wait for.
-hookPromises(prototypeOf('ReadableStreamDefaultReader'), 'read', () => begin('a stream', eventStream ? 0 : 1000, true));
-hookPromises(prototypeOf('Scheduler'), 'postTask', (_, args) => args[1]?.delay > LONGEST_TIMER ? null : begin('a task', 20, true));
-for (const [type, names] of Object.entries({
-  Blob: 'text arrayBuffer bytes',
-  Cache: 'match put add addAll delete keys',
-  CacheStorage: 'open match',
-  Clipboard: 'write writeText',
-  HTMLImageElement: 'decode',
-  Scheduler: 'yield',
-  SubtleCrypto: 'digest encrypt decrypt sign verify importKey exportKey generateKey deriveKey deriveBits',
-})) hookPromises(prototypeOf(type), names, () => begin(`a ${type} call`, 20, true));
 
 /**
  * Follows work that ends with one of the events.
@@ -202,65 +144,25 @@ for (const [type, names] of Object.entries({
  * @param {string[]} types
  * @param {number} [limit] For events that may never come.
  */
-function awaitEvent(job, target, types, limit) {
+export function awaitEvent(job, target, types, limit) {
   if (!job) return;
   for (let i = 0; i < types.length; i++) listen(target, types[i], () => pending[job.id] && finish(job), { capture: true, once: true });
   if (limit) nativeTimeout(() => drop(job), limit);
 }
 
-/** @type {WeakMap<object, {method: unknown, url: unknown, job: Job | null}>} */
-const requests = new WeakMap();
-const requestOf = WeakMap.prototype.get.bind(requests), keepRequest = WeakMap.prototype.set.bind(requests);
-/** @this {XMLHttpRequest} */
-function resumeRequest() {
-  const { job } = requestOf(this);
-  // It is counted before the page's handlers run, since they may send it again.
-  if (job && pending[job.id] && this.readyState === 4) finish(job, !this.status || invitesRetry(this.status));
-  else resume(job);
-}
-after(XMLHttpRequest.prototype, 'open', (request, args) => {
-  drop(requestOf(request)?.job);
-  keepRequest(request, { method: args[0], url: args[1], job: null });
-});
-after(XMLHttpRequest.prototype, 'send', (request, args) => {
-  const state = requestOf(request);
-  if (!state || request.readyState === 4) return;
-  state.job = beginRequest(state.url, state.method, args[0]);
-  listen(request, 'readystatechange', resumeRequest, true);
-  listen(request, 'load', resumeRequest, true);
-  listen(request, 'loadend', resumeRequest, true);
-});
-after(prototypeOf('FileReader'), 'readAsText readAsDataURL readAsArrayBuffer', (reader) => awaitEvent(begin('a file read', 20), reader, ['loadend']));
-after(prototypeOf('IDBFactory'), 'open', (_, __, request) => awaitEvent(begin('IndexedDB', 5), request, ['success', 'error', 'blocked']));
-after(prototypeOf('IDBDatabase'), 'transaction', (_, __, work) => awaitEvent(begin('IndexedDB', 20, true), work, ['complete', 'abort']));
-after(prototypeOf('Worker'), 'postMessage', (worker) => awaitEvent(begin('a worker', 2), worker, ['message', 'error'], LONGEST_TIMER));
-after(History.prototype, 'back forward go', () => awaitEvent(begin('a history step', 1), window, ['popstate'], LONGEST_TIMER));
-after(window, 'close', () => awaitEvent(begin('the window closing', 1), window, [], LONGEST_TIMER));
-after(Document.prototype, 'startViewTransition', (_, __, transition) => {
-  const job = begin('a view transition', 2);
-  then(transition.updateCallbackDone, () => finish(job), () => finish(job));
-});
-
-// A message is taken to be handled once a later one of our own has arrived.
-const echo = new MessageChannel();
-echo.port1.onmessage = ({ data: id }) => pending[id] && finish(pending[id]);
-after(MessagePort.prototype, 'postMessage', () => {
-  const job = begin('a message', 200, true);
-  if (job) postToPort(echo.port2, job.id);
-});
-
-// Scroll events and observers' callbacks come with the next frame.
-const needFrame = () => {
+/** Scroll events and observers' callbacks come with the next frame. */
+export function needFrame() {
   wantsFrame ||= !background && framesOwed++ < MOST_FRAMES_OWED;
-};
-after(Element.prototype, 'scroll scrollTo scrollBy scrollIntoView scrollIntoViewIfNeeded', needFrame);
-after(Element.prototype, 'scrollTop scrollLeft', needFrame, 'set');
-after(window, 'scroll scrollTo scrollBy', needFrame);
-for (const type of ['ResizeObserver', 'IntersectionObserver']) {
-  after(prototypeOf(type), 'observe', () => {
-    observes = true;
-    needFrame();
-  });
+}
+
+export function noteObserver() {
+  observes = true;
+  needFrame();
+}
+
+/** A render loop that was already running may be what draws the next action's outcome. */
+export function noteRenderLoop() {
+  loopSeenAt = now();
 }
 
 for (const type of ['pointerdown', 'pointerup', 'keydown', 'beforeinput']) {
@@ -271,23 +173,34 @@ for (const type of ['pointerdown', 'pointerup', 'keydown', 'beforeinput']) {
   }, true);
 }
 
+// The action that opened a dialog goes on when it is answered, however late that is.
+after(window, 'alert confirm prompt', () => {
+  watchUntil = now() + WATCH_FOR;
+});
+
 onSensor('arm', () => {
   epoch++;
-  framesOwed = retries = 0;
-  eventStream = false;
+  framesOwed = retries = stacks = 0;
   pending = create(null);
   rounds = create(null);
+  stacksByLabel = create(null);
   watchUntil = now() + WATCH_FOR;
   wantsFrame = now() - loopSeenAt < FAST_LOOP;
 });
 
+// The report is a line for each job, and then a line of flags. settle.js reads it.
 onSensor('ask', () => {
-  let labels = '', looping = false;
+  let jobs = '', loops = 0;
   for (const id in pending) {
-    if (pending[id].looping) looping = true;
-    else if (labels.length < 4000) labels += `${pending[id].label}\n`;
+    const { looping, since, due, site, label } = pending[id];
+    if (looping ? loops++ < MOST_LOOPS : jobs.length < 4000) jobs += `${+looping} ${since} ${due} ${site ?? 0} ${replace(/\n/g, label, ' ')}\n`;
   }
-  tell('report', `${labels}${looping ? 'looping' : ''} ${wantsFrame ? 'frame' : ''} ${observes ? 'observes' : ''}`);
+  tell('report', `${jobs}${wantsFrame ? 'frame' : ''} ${observes ? 'observes' : ''}`);
   wantsFrame = false;
+  asked = true;
   watchUntil = now() + WATCH_FOR;
+});
+
+onSensor('rest', () => {
+  watchUntil = now() + WATCH_AFTER;
 });

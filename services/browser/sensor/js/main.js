@@ -8,7 +8,7 @@ import { isConnected } from './natives.js';
 import { elementAt, elementOf, findSpot, guardPress, releaseGuard, scroll } from './pointer.js';
 import { takeRefused } from './prompts.js';
 import { supplySheet, wantedSheets } from './rules.js';
-import { armSettling, nextFrame, nextMutation, settle, takeAnimated } from './settle.js';
+import { armSettling, dueIn, nextFrame, nextMutation, settle, takeAnimated } from './settle.js';
 import { takeTransients } from './transients.js';
 
 /** @typedef {import('./facts.js').Mirrored} Mirrored */
@@ -95,6 +95,7 @@ function idsOf(search) {
   document: () => document,
   frameAt: (/** @type {number} */ x, /** @type {number} */ y) => !!elementAt(x, y)?.matches('iframe, frame, object, embed'),
   keyWasTaken: () => !!lastKey?.defaultPrevented,
+  dueIn,
   nextFrame,
   addShadowRoot,
   supplySheet,

@@ -1,5 +1,6 @@
 // Keeps a record of each rendered node, and writes what has changed as a patch for dom.Document.Apply.
 
+import { judge } from './announcers.js';
 import { takeAttentionChanges } from './attention.js';
 import { onHook } from './channel.js';
 import {
@@ -29,7 +30,7 @@ export const records = new Map();
 /** @type {Set<Document | ShadowRoot>} */
 export const roots = new Set();
 /** Counts what happens in the document, so that a wait can tell whether anything has. */
-export const activity = { mutations: 0, scrolls: 0, wake() {} };
+export const activity = { mutations: 0, mutatedAt: -Infinity, scrolls: 0, wake() {} };
 
 /** @type {WeakMap<Element, ShadowRoot>} */
 const shadowRoots = new WeakMap();
@@ -82,8 +83,10 @@ function noteMutations(mutations) {
       markStale(staleChildren, parentNode(target));
     }
     suspect(mutation);
+    judge(mutation);
   }
   activity.mutations++;
+  activity.mutatedAt = performance.now();
   activity.wake();
 }
 

@@ -1,11 +1,13 @@
 // Waits for what an action set going in this document.
 
+import { armAnnouncers, onlyAnnounces } from './announcers.js';
 import { tellHooks, onHook } from './channel.js';
+import { armLoops, weighLoops } from './loops.js';
 import { activity, roots, shadowRootOf } from './mirror.js';
 import { matches, queryIn, schedule } from './natives.js';
 
-// A fast loop is followed while it keeps changing the page, since it may be drawing the outcome piece by piece.
-const LONGEST_LOOP = 600;
+// A scroll that a script animates is followed for this long.
+const LONGEST_SCROLL = 600;
 // The load event is given this long after parsing, for pages that start from it. Slow images are not waited for.
 const LOAD_GRACE = 100;
 const LONGEST_ANIMATION = 2000;
@@ -33,10 +35,12 @@ const wakeUp = () => activity.wake();
 onHook('wake', wakeUp);
 const endListeners = new WeakSet();
 onHook('ends', (element) => endListeners.add(element));
-/** @type {string[]} What is pending, and then a line of facts. */
-let report = [];
+let report = '', dueTimes = '';
 onHook('report', (text) => {
-  report = text.split('\n');
+  report = text;
+});
+onHook('due', (text) => {
+  dueTimes = text;
 });
 addEventListener('load', wakeUp);
 addEventListener('DOMContentLoaded', () => {
@@ -92,6 +96,8 @@ export function armSettling() {
   round++;
   wakeUp();
   tellHooks('arm');
+  armLoops();
+  armAnnouncers();
   earlierAnimations = new WeakSet(runningAnimations());
   armedAt = performance.now();
   mutationsAtFrame = activity.mutations;
@@ -119,16 +125,32 @@ function canShowOrHide(animation) {
     ['transform', 'translate', 'left', 'right', 'top', 'bottom', 'marginLeft', 'marginRight', 'marginTop'].some((property) => FAR.test(`${frame[property]}`)));
 }
 
+/** What the hooks know of the action's work. */
+function askHooks() {
+  tellHooks('ask');
+  const lines = report.split('\n'), flags = lines.pop() ?? '';
+  const jobs = lines.map((line) => {
+    const [looping, since, due, site, ...label] = line.split(' ');
+    return { looping: looping === '1', since: +since, due: +due, site: +site, label: label.join(' ') };
+  });
+  return {
+    pending: [...new Set(jobs.filter((job) => !job.looping && !onlyAnnounces(job.site)).map((job) => job.label))],
+    loops: jobs.filter((job) => job.looping),
+    wantsFrame: flags.includes('frame'),
+    observes: flags.includes('observes'),
+  };
+}
+
 /**
  * @param {boolean} frame Let a frame pass in any case, as after a scroll or a hover.
  * @param {number} limit
  * @param {boolean} isNew The document came with this action, which therefore waits for it to be parsed.
- * @returns {Promise<{active: boolean, pending: string[]} | null>} Null if a later call has taken over.
+ * @returns {Promise<{active: boolean, pending: string[], arriving?: string} | null>} Null if a later call has taken over.
  */
 export async function settle(frame, limit, isNew) {
   if (isNew) armedAt = 0;
   const mine = ++round, deadline = performance.now() + limit;
-  let active = false, mutationsAtLoop = -1, messagesSeen = messages, messageHops = 0;
+  let active = false, messagesSeen = messages, messageHops = 0;
   const passFrame = () => {
     [frame, mutationsAtFrame, scrollsAtFrame] = [false, activity.mutations, activity.scrolls];
     return frameDrawn();
@@ -138,15 +160,22 @@ export async function settle(frame, limit, isNew) {
     await drainTasks();
     if (mine !== round) return null;
     const now = performance.now(), left = deadline - now;
-    tellHooks('ask');
-    const facts = report.at(-1) ?? '', pending = [...new Set(report.slice(0, -1))];
-    if (document.readyState !== 'complete' && parsed !== document && !armedAt) pending.unshift('the document');
+    const { pending, loops, wantsFrame, observes } = askHooks();
+    const loading = document.readyState !== 'complete';
+    if (loading && parsed !== document && !armedAt) pending.unshift('the document');
     const animations = pending.length ? [] : runningAnimations().filter(canShowOrHide);
     if (animations.length) pending.push('an animation');
-    if (left <= 0) return { active, pending };
-    const inTime = now < Math.max(armedAt, parsedAt) + LONGEST_LOOP;
-    frame ||= facts.includes('frame') || (inTime && activity.scrolls !== scrollsAtFrame);
+    const { follow, arriving } = weighLoops(loops, now);
+    const scrolling = activity.scrolls !== scrollsAtFrame && now < Math.max(armedAt, parsedAt) + LONGEST_SCROLL;
+    const observersOwed = observes && activity.mutations !== mutationsAtFrame && observerFrames < MOST_OBSERVER_FRAMES;
+    const messaged = messages !== messagesSeen && messageHops < MOST_MESSAGE_HOPS;
+    frame ||= wantsFrame || scrolling;
 
+    const rest = () => {
+      tellHooks('rest');
+      return { active, pending, arriving };
+    };
+    if (left <= 0) return rest();
     if (animations.length) {
       Promise.allSettled(animations.map((animation) => animation.finished)).then(wakeUp);
       await nextActivity(Math.min(left, LONGEST_ANIMATION));
@@ -154,19 +183,32 @@ export async function settle(frame, limit, isNew) {
     } else if (pending.length) {
       // A frame that is owed passes during the wait, so that none is left to wait for at its end.
       await (frame ? passFrame() : nextActivity(left));
-    } else if (document.readyState !== 'complete' && now < parsedAt + LOAD_GRACE) {
+    } else if (loading && now < parsedAt + LOAD_GRACE) {
       await nextActivity(parsedAt + LOAD_GRACE - now);
-    } else if (frame || (facts.includes('observes') && activity.mutations !== mutationsAtFrame && observerFrames++ < MOST_OBSERVER_FRAMES)) {
+    } else if (frame || observersOwed) {
+      if (!frame) observerFrames++;
       await passFrame();
-    } else if (facts.includes('looping') && activity.mutations !== mutationsAtLoop && inTime) {
-      mutationsAtLoop = activity.mutations;
-      await nextActivity(FRAME_LIMIT);
-    } else if (messages !== messagesSeen && messageHops++ < MOST_MESSAGE_HOPS) {
-      messagesSeen = messages;
+    } else if (follow) {
+      await nextActivity(Math.min(left, FRAME_LIMIT));
+    } else if (messaged) {
+      [messagesSeen, messageHops] = [messages, messageHops + 1];
     } else {
-      return { active, pending };
+      return rest();
     }
   }
+}
+
+/**
+ * How many ms from now the last timer or animation ends, of those that end within the limit. Timers count if an action
+ * or the document's loading started them.
+ * @param {number} limit
+ */
+export function dueIn(limit) {
+  tellHooks('ask-due');
+  const now = performance.now();
+  const animations = runningAnimations().map(({ effect, currentTime, playState }) =>
+    playState === 'running' ? Number(effect?.getComputedTiming().endTime) - Number(currentTime) : 0);
+  return Math.ceil(Math.max(0, ...[...dueTimes.split(' ').map((due) => +due - now), ...animations].filter((wait) => wait <= limit)));
 }
 
 /**

@@ -16,7 +16,6 @@ export const append = uncurry(Node.prototype.appendChild);
 export const remove = uncurry(Element.prototype.remove);
 export const postToPort = uncurry(MessagePort.prototype.postMessage);
 export const slice = uncurry(String.prototype.slice);
-export const includes = uncurry(String.prototype.includes);
 export const replace = uncurry(RegExp.prototype[Symbol.replace]);
 
 // See channel.js.
@@ -28,8 +27,11 @@ export const pass = (type, element) => dispatch(channel, new FocusEvent(`pagesif
 /** @type {(type: string, handler: () => void) => void} */
 export const onSensor = (type, handler) => listen(channel, `pagesift-${type}`, handler);
 
+const originals = new WeakMap();
+const originalOf = WeakMap.prototype.get.bind(originals), setOriginal = WeakMap.prototype.set.bind(originals);
+
 /**
- * Runs `wrapper` in place of a method or accessor that exists. A proxy keeps the original's name and source text.
+ * Runs `wrapper` in place of a method or accessor that exists. A proxy keeps the original's name and length.
  * @param {any} owner
  * @param {string} name
  * @param {(original: Function, self: any, args: any[]) => any} wrapper
@@ -38,9 +40,12 @@ export const onSensor = (type, handler) => listen(channel, `pagesift-${type}`, h
 export function hook(owner, name, wrapper, part = 'value') {
   const property = owner && getOwnPropertyDescriptor(owner, name);
   if (!property?.[part]) return;
-  property[part] = new Proxy(property[part], { apply: wrapper });
+  const original = property[part];
+  property[part] = new Proxy(original, { apply: wrapper });
+  setOriginal(property[part], originalOf(original) ?? original);
   defineProperty(owner, name, property);
 }
+hook(Function.prototype, 'toString', (original, self, args) => apply(original, originalOf(self) ?? self, args));
 
 /** @type {(owner: any, names: string, notice: (self: any, args: any[], result: any) => void, part?: 'get' | 'set') => void} */
 export const after = (owner, names, notice, part) => names.split(' ').forEach((name) => hook(owner, name, (original, self, args) => {
