@@ -11,7 +11,9 @@ import (
 
 	"github.com/pagesift/pagesift/services/browser/cdp"
 	"github.com/pagesift/pagesift/services/browser/cdp/chromium"
+	"github.com/pagesift/pagesift/services/browser/sensor"
 )
+
 
 // Target is a page, frame or worker that waits for Runtime.runIfWaitingForDebugger.
 type Target struct {
@@ -94,6 +96,7 @@ func (e *Engine) start(ctx context.Context) (b *Browser, err error) {
 	b.Root = b.conn.Root
 	b.mu.Unlock()
 	version := b.Root.Start(cdp.BrowserGetVersion{})
+	_, _ = sensor.Script(), sensor.Hooks() // they are put together while the browser starts
 	if _, err = b.Root.Do(ctx, AutoAttach("page", "service_worker", "shared_worker")); err != nil {
 		b.stop()
 		return nil, fmt.Errorf("the browser did not start: %w", err)

@@ -1,5 +1,8 @@
 // Tells the sensor, from the page's own world, of shadow roots, listeners and style sheet edits.
 
+import './logged.js';
+import './timers.js';
+import './work.js';
 import {
   Element, after, append, apply, create, createElement, hook, onSensor, pass, prototypeOf, remove, tell,
 } from './wrap.js';
