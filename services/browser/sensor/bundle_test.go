@@ -1,6 +1,7 @@
 package sensor
 
 import (
+	"strings"
 	"testing"
 
 	"github.com/tdewolff/parse/v2/js"
@@ -37,4 +38,25 @@ func BenchmarkBundle(b *testing.B) {
 		bundle("main")
 		bundle("hooks")
 	}
+}
+
+// A module that exports nothing runs only if another imports it.
+func TestNoModuleIsForgotten(t *testing.T) {
+	reached := map[string]bool{}
+	imported("main.js", reached)
+	imported("hooks.js", reached)
+	files, _ := sources.ReadDir("js")
+	for _, file := range files {
+		if !reached[file.Name()] && !strings.Contains(source(t, file.Name()), "\nexport ") {
+			t.Errorf("nothing imports %s", file.Name())
+		}
+	}
+}
+
+func source(t *testing.T, name string) string {
+	text, err := sources.ReadFile("js/" + name)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return string(text)
 }
