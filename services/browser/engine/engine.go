@@ -14,7 +14,6 @@ import (
 	"github.com/pagesift/pagesift/services/browser/sensor"
 )
 
-
 // Target is a page, frame or worker that waits for Runtime.runIfWaitingForDebugger.
 type Target struct {
 	cdp.TargetInfo
