@@ -26,9 +26,10 @@ func TestDownloadsReachTheCallersFolder(t *testing.T) {
 		if r.URL.Path != "/empty.bin" {
 			_, _ = w.Write(content)
 		}
-		if r.URL.Path == "/huge.bin" {
+		switch r.URL.Path {
+		case "/huge.bin":
 			<-r.Context().Done()
-		} else if r.URL.Path == "/late.bin" {
+		case "/late.bin":
 			<-finish
 			_, _ = io.WriteString(w, "end")
 		}

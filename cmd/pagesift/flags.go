@@ -96,7 +96,7 @@ func (c *cli) launchFlags() flagGroup {
 	flags.BoolVar(&c.mobile, "mobile", false, "emulate a phone, as --device \""+mobileDevice+"\" does")
 	flags.Var(listValue{&browser.Permissions}, "grant-permissions", "`permissions` that every page has, such as geolocation,clipboard-read")
 	flags.StringVar(&browser.UserAgent, "user-agent", "", "the User-Agent `text` to send")
-	flags.StringVar(&browser.ProxyServer, "proxy-server", "", "the proxy's `URL`, such as http://proxy:3128 or socks5://proxy:1080")
+	flags.StringVar(&browser.ProxyServer, "proxy-server", "", "the proxy's `URL`, such as http://user:password@proxy:3128 or socks5://proxy:1080")
 	flags.StringVar(&browser.ProxyBypass, "proxy-bypass", "", "`domains` that skip the proxy, separated by commas")
 	flags.BoolVar(&browser.IgnoreHTTPSErrors, "ignore-https-errors", false, "accept bad certificates")
 	flags.BoolVar(&browser.NoSandbox, "no-sandbox", false, "turn the browser's sandbox off; it is always off for root")

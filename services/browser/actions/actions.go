@@ -116,6 +116,9 @@ func (c *Call) Perform(action *pb.Action) error {
 	if handle == nil {
 		return fault.Invalid("this version does not know the action")
 	}
+	if err := refuseMasks(c, action); err != nil {
+		return err
+	}
 	if !catalog.Is(action, catalog.UnderDialog) {
 		// What is done to a document that is being replaced would be lost. Going back and waiting need no document.
 		if c.tab.Arriving() && action.GetNavigateBack() == nil && action.GetWaitFor() == nil {

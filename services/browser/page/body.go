@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"mime"
+	"net/http"
 	"strings"
 	"unicode/utf8"
 
@@ -64,7 +65,7 @@ func (r *Request) ResponseBody(ctx context.Context) (Body, error) {
 	}
 	given, err := r.fetch(ctx, cdp.NetworkGetResponseBody{RequestID: cdp.NetworkRequestID(r.id)})
 	body := r.received(given)
-	if length := r.ResponseHeaders["content-length"]; err == nil && len(body.Bytes) == 0 && (r.Size > 0 || (length != "" && length != "0" && r.Method != "HEAD")) {
+	if length := r.ResponseHeaders["content-length"]; err == nil && len(body.Bytes) == 0 && (r.Size > 0 || (length != "" && length != "0" && r.Method != http.MethodHead)) {
 		err = errors.New("the browser has not kept the response's body")
 	}
 	r.learnFrom(body)

@@ -22,7 +22,7 @@ const (
 	// Chromium keeps bodies for later reading in buffers of these sizes.
 	mostBodyBytes = 32 << 20
 	longestBody   = 8 << 20
-	// A request's body up to this size comes with its event, and is searched for credentials.
+	// A body up to this size is searched for credentials.
 	longestSearchedBody = 8 << 10
 )
 
@@ -78,6 +78,7 @@ func (n *Network) handle(session *cdp.Session, event cdp.Event) bool {
 			call := session.Start(cdp.NetworkGetResponseBody{RequestID: cdp.NetworkRequestID(r.id)})
 			session.Go(func() { n.excerpt(r, call) })
 		} else if r != nil {
+			g.Traffic.search(r)
 			n.finish(r)
 		}
 	case *cdp.LoadingFailed:

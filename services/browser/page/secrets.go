@@ -1,8 +1,13 @@
 package page
 
 import (
+	"context"
 	"iter"
+	"slices"
+	"strings"
+	"time"
 
+	"github.com/pagesift/pagesift/services/browser/cdp"
 	"github.com/pagesift/pagesift/services/browser/dom"
 )
 
@@ -46,6 +51,44 @@ func (m *Mirror) shown(doc *dom.Document, first bool) iter.Seq[string] {
 		}
 		if doc != nil && yield(m.title) && yield(m.tab.URL()) {
 			walk(doc.Root)
+		}
+	}
+}
+
+const (
+	// mostSearches bounds the responses that are being searched at once.
+	mostSearches = 32
+	searchWait   = 100 * time.Millisecond
+)
+
+// search tells the masker of the credentials in a short JSON response, such as the answer to a login.
+func (tr *Traffic) search(r *Request) {
+	if r.Static() || r.Size == 0 || r.Size > longestSearchedBody || !strings.Contains(r.ResponseHeaders["content-type"], "json") {
+		return
+	}
+	tr.searches = slices.DeleteFunc(tr.searches, func(search context.Context) bool { return search.Err() != nil })
+	if len(tr.searches) == mostSearches {
+		return
+	}
+	search, done := context.WithCancel(r.session.Life())
+	tr.searches = append(tr.searches, search)
+	call := r.session.Start(cdp.NetworkGetResponseBody{RequestID: cdp.NetworkRequestID(r.id)})
+	r.session.Go(func() {
+		defer done()
+		body, _ := cdp.As[cdp.Body](call.Wait(search)) // one that is not held has nothing to tell
+		tr.group.Masker.AddBody(string(body.Bytes()))
+	})
+}
+
+// AwaitSearches returns once the masker knows what the responses so far have held, which it nearly always does.
+func (tr *Traffic) AwaitSearches() {
+	tr.group.mu.Lock()
+	searches := slices.Clone(tr.searches)
+	tr.group.mu.Unlock()
+	for deadline := time.Now().Add(searchWait); len(searches) > 0; searches = searches[1:] {
+		select {
+		case <-searches[0].Done():
+		case <-time.After(time.Until(deadline)):
 		}
 	}
 }

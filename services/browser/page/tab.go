@@ -110,8 +110,8 @@ func (t *Tab) prepare(session *cdp.Session) *cdp.Call {
 		cdp.EmulationSetFocusEmulationEnabled{Enabled: true},
 		engine.AutoAttach("iframe", "worker"),
 	)
-	if !t.group.Browser.Headless() && !t.staysOpen { // the print dialog would stop the page, and no tool can answer it
-		session.Send(cdp.PageAddScriptToEvaluateOnNewDocument{Source: "window.print = () => {}", RunImmediately: true})
+	if !t.staysOpen {
+		session.Send(cdp.PageAddScriptToEvaluateOnNewDocument{Source: printNothing, RunImmediately: true})
 	}
 	for _, script := range settings.InitScripts {
 		session.Send(cdp.PageAddScriptToEvaluateOnNewDocument{Source: script})

@@ -14,6 +14,7 @@ type Traffic struct {
 	group    *Group
 	requests []*Request
 	byID     map[string]*Request // the last of each chain of redirects
+	searches []context.Context   // each ends once a response has been searched for credentials
 	early    map[string]map[string]string
 	offline  bool
 }

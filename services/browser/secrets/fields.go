@@ -149,9 +149,10 @@ func valueEnd(text string, start int) int {
 // quoteEnd returns where the string that opens at an index closes, or is cut off.
 func quoteEnd(text string, open int) int {
 	for i := open + 1; i < len(text); i++ {
-		if text[i] == '\\' {
+		switch text[i] {
+		case '\\':
 			i++
-		} else if text[i] == text[open] || text[i] == '\n' {
+		case text[open], '\n':
 			return i
 		}
 	}

@@ -129,9 +129,10 @@ func (w *walk) message(message reflect.Value, steps plan) (masked reflect.Value)
 		if w.at.field = step.name; step.setting != inData {
 			w.at.setting = step.setting
 		}
-		if step.name == "Before" || step.name == "After" {
+		switch step.name {
+		case "Before", "After":
 			w.at.side = step.name
-		} else if step.name == "Result" {
+		case "Result":
 			w.at.setting = w.result
 		}
 		if changed := w.value(fields.Field(step.index), step); changed.IsValid() {
@@ -159,7 +160,7 @@ func (w *walk) value(value reflect.Value, step *step) (masked reflect.Value) {
 	case kind == reflect.String:
 		if text := value.String(); text != "" {
 			if spans := w.find(text, w.at.setting); len(spans) > 0 {
-				return reflect.ValueOf(replace(text, w.markNew(text, spans)))
+				return reflect.ValueOf(w.replace(text, w.markNew(text, spans)))
 			}
 		}
 	case value.IsNil():

@@ -121,7 +121,7 @@ func random(value string) bool {
 
 // credential reports whether a value that travels under a name can be told from ordinary text wherever it stands.
 func credential(value string, named promise) bool {
-	if len(value) < gram || standsForNone(value) || everyday.MatchString(value) || address.MatchString(value) {
+	if len(value) < gram || strings.ContainsFunc(value, notASCII) || standsForNone(value) || everyday.MatchString(value) || address.MatchString(value) {
 		return false
 	}
 	if named != surely {
@@ -155,3 +155,5 @@ func mixed(text string) bool {
 }
 
 func allDigits(text string) bool { return strings.Trim(text, "0123456789") == "" }
+
+func notASCII(r rune) bool { return r > unicode.MaxASCII }

@@ -13,6 +13,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"unicode/utf8"
 )
 
@@ -28,6 +29,8 @@ const (
 // Masker remembers one session's secrets. It is safe for concurrent use.
 type Masker struct {
 	named map[string]string
+
+	used atomic.Bool // something has been masked
 
 	mu     sync.RWMutex
 	strong index
@@ -57,6 +60,20 @@ func (m *Masker) Reveal(text string) string {
 		return value
 	}
 	return text
+}
+
+// HoldsMask reports whether a text seems to have been copied from one that was masked.
+func (m *Masker) HoldsMask(text string) bool {
+	if !m.used.Load() {
+		return false
+	}
+	text = unescape(text, nil)
+	for name := range m.named {
+		if strings.Contains(text, labelOf(name)) {
+			return true
+		}
+	}
+	return strings.Contains(text, Mask) || strings.Contains(text, "[masked, new]")
 }
 
 // AddPassword remembers what a password field holds. shown yields what the page showed before, and may be nil.
@@ -113,8 +130,9 @@ func (m *Masker) AddBody(body string) { m.addFields(body, surely) }
 
 func (m *Masker) addFields(text string, least promise) {
 	eachField(text, func(f field) {
-		if f.formal && f.named >= least {
-			m.addCredential(text[f.start:f.end], f.named)
+		// A word may be a label, as in a file of translations.
+		if value := text[f.start:f.end]; f.formal && f.named >= least && (strings.ContainsAny(value, "0123456789") || random(value)) {
+			m.addCredential(value, f.named)
 		}
 	})
 }
@@ -191,7 +209,7 @@ func (m *Masker) mask(text string, in setting) string {
 	m.mu.RLock()
 	defer m.mu.RUnlock()
 	s := search{Masker: m}
-	return replace(text, s.find(text, in))
+	return m.replace(text, s.find(text, in))
 }
 
 // A setting is the kind of text that is searched.
@@ -281,10 +299,11 @@ func (s *search) findInLayers(text string, in setting, layers int) (spans []span
 	return spans
 }
 
-func replace(text string, spans []span) string {
+func (m *Masker) replace(text string, spans []span) string {
 	if len(spans) == 0 {
 		return text
 	}
+	m.used.Store(true)
 	var masked strings.Builder
 	at := 0
 	for _, s := range spans {

@@ -64,8 +64,8 @@ func TestStrongSecretsInEverySpelling(t *testing.T) {
 
 func TestWeakPasswords(t *testing.T) {
 	m := New(map[string]string{"PW": "password"})
-	page := slices.Values([]string{"Welcome to the Dragon Inn", "admin", "Order 91234567"})
-	for _, password := range []string{"123456", "dragon", "admin", "notable", "4821", "737", "7", "s", "su", "sun", "sunn", "sunny"} {
+	page := slices.Values([]string{"Welcome to the Dragon Inn", "admin", "Order 91234567", "Code: 246810"})
+	for _, password := range []string{"123456", "dragon", "admin", "notable", "246810", "4821", "737", "7", "s", "su", "sun", "sunn", "sunny"} {
 		m.AddPassword(password, page)
 	}
 	m.AddPassword("123456", slices.Values([]string{"You typed 123456"}))
@@ -77,7 +77,7 @@ func TestWeakPasswords(t *testing.T) {
 		"admin": "", "/admin/users": "",
 		"not able": "", "NOTABLE": "[masked]",
 		"Forgot password?": "", "Password": "",
-		"PIN 4821": "PIN [masked]", "Boeing 737 jets": "", "?c=737&n=7370": "?c=[masked]&n=7370", "?page=7": "",
+		"Order 4821": "", "PIN: 4821": "PIN: [masked]", "Code: 246810": "", "Boeing 737 jets": "", "?c=737&n=7370": "?c=[masked]&n=7370", "?page=7": "",
 		"sun": "",
 	})
 	check(t, m.Data, map[string]string{
@@ -118,13 +118,14 @@ func TestCredentialsAreKnownByWhereTheyTravel(t *testing.T) {
 	m.AddHeader("X-Api-Key", "demo_ZZ99YY88XX77")
 	m.AddHeader("X-Request-Id", "7Hq2Lm9Xc4Vb")
 	m.AddHeader("Cookie", "project=5b1f0c9e7a3d4e62; session=ann|Qm9xT7vb2LpA8sYd03Hc|5")
-	m.AddBody(`{"refresh_token":"r3344Hq8812Lm","key":"row9a8b7c6d5"}`)
+	m.AddBody(`{"refresh_token":"r3344Hq8812Lm","key":"row9a8b7c6d5","password":"パスワードを8文字で入力","token":"Authentifizierungscode"}`)
 	check(t, m.Text, map[string]string{
 		"s3cr@t99 s3cr%40t99":                       "[masked] [masked]",
 		"u5678Wv4431Nb h1234Tz9087Pk r3344Hq8812Lm": "[masked] [masked] [masked]",
 		"token-771 open-sesame-4 demo_ZZ99YY88XX77": "[masked] [masked] [masked]",
 		"Qm9xT7vb2LpA8sYd03Hc":                      "[masked]",
 		"Y0rk5hire99 7Hq2Lm9Xc4Vb row9a8b7c6d5 ann": "",
+		"パスワードを8文字で入力 Authentifizierungscode":       "",
 		"properties of undefined":                   "",
 		"/projects/5b1f0c9e7a3d4e62":                "",
 	})

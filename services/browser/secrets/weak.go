@@ -34,7 +34,7 @@ func newWeak(value, label string) *weak {
 	switch size := utf8.RuneCount(w.folded); {
 	case size < 3 || standsForNone(value) || (promiseOf(value) != nothing && !strings.ContainsFunc(value, notLetter)):
 		w.reach = nowhere
-	case size < 4 || (size < 6 && !strings.ContainsFunc(value, notLetter)):
+	case size < 6:
 		w.reach = asValue
 	}
 	for offset := range 3 {
@@ -55,12 +55,11 @@ func (w *weak) narrow(shown iter.Seq[string]) {
 	var in layer
 	for text := range shown {
 		in = layer{text: text, folded: fold(in.folded[:0], text, nil)}
-		if bytes.Equal(in.folded, w.folded) {
-			w.reach = nowhere
-			return
-		}
-		for range w.words(&in) {
-			w.reach = asValue
+		for s := range w.words(&in) {
+			if w.reach = asValue; len(in.folded) == len(w.folded) || isValue(text, s) {
+				w.reach = nowhere
+				return
+			}
 		}
 	}
 }

@@ -167,6 +167,7 @@ func (s *Session) start(ctx context.Context) (*actions.Call, error) {
 func (s *Session) record(ctx context.Context, tab *page.Tab, taken history.Snapshot) *history.Snapshot {
 	s.group.AnnounceTabs(ctx)
 	taken.Page = tab.Page()
+	s.group.Traffic.AwaitSearches()
 	s.shared.Masker.AddURL(taken.Page.GetUrl()) // a script may have put a token in it
 	if taken.Root == nil {
 		taken.Root = tab.Mirror.Lines()

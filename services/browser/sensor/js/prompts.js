@@ -5,7 +5,7 @@ import { onHook } from './channel.js';
 const OWN_SCHEME = /^(https?|about|blob|data|file|filesystem|javascript|view-source|devtools|chrome[^:]*):/;
 const MOST_LINKS = 5;
 
-/** @type {{links: string[], passkey?: boolean}} */
+/** @type {{links: string[], passkey?: boolean, print?: boolean}} */
 let refused = { links: [] };
 
 /** @type {any} */ (globalThis).navigation?.addEventListener('navigate', (/** @type {any} */ event) => {
@@ -15,6 +15,9 @@ let refused = { links: [] };
 });
 onHook('passkey', () => {
   refused.passkey = true;
+});
+onHook('print', () => {
+  refused.print = true;
 });
 
 /** What has been headed off since the last call. */
