@@ -18,7 +18,8 @@ type look struct {
 	*writer
 	page
 	// lean leaves out what only a snapshot needs: dashes, wrappers and the refs of plain text.
-	lean bool
+	lean     bool
+	samePage bool
 	// has is what the reader has of each line, shown how many characters of its text are to be printed, and
 	// given what the first page then gives of it.
 	has, given []sent.Parts
@@ -32,7 +33,7 @@ type look struct {
 }
 
 // wholeTokens is the size of a page that is not worth another call to save some of.
-const wholeTokens = 1200
+const wholeTokens = 900
 
 // IsAnotherPage reports whether a diff within a document is in truth a new page, as an app draws one without
 // loading: much came, and with it another address or a main part of the page.
@@ -82,7 +83,7 @@ func (w *writer) wholePage() {
 func (w *writer) newLook(lean bool) *look {
 	p := pageOf(w.Frame.GetChanges())
 	w.layout.Rows = slices.Grow(w.layout.Rows, len(p)+8)
-	return &look{writer: w, page: p, lean: lean, has: make([]sent.Parts, len(p)), given: make([]sent.Parts, len(p))}
+	return &look{writer: w, page: p, lean: lean, samePage: isSamePage(w.header), has: make([]sent.Parts, len(p)), given: make([]sent.Parts, len(p))}
 }
 
 // room returns the space that the budget leaves. A reader who gets only a part of a page will ask for the part
@@ -181,7 +182,7 @@ func (l *look) dash() string {
 
 func (l *look) write() {
 	l.sum()
-	if l.isSamePage() && l.mostlyStands(none) {
+	if l.samePage && l.mostlyStands(none) {
 		l.writeExceptions(none, spot{})
 	} else {
 		l.list(none, spot{})
@@ -252,7 +253,7 @@ func (l *look) list(parent int, at spot) {
 		gap = gap && l.page[i].GetRole() == "heading"
 		last, i = i, next
 	}
-	if l.isSamePage() {
+	if l.samePage {
 		l.writeGone(parent, at)
 	}
 }

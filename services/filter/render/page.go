@@ -162,7 +162,7 @@ func (l *line) isCarried() bool {
 
 // isWrapper reports whether a line only groups others, which read as well without it.
 func isWrapper(e *pb.Element) bool {
-	if e.GetActionable() || len(e.GetStates()) > 0 || snapshot.Content(e) != "" {
+	if e.GetActionable() || len(e.GetStates()) > 1 || len(e.GetStates()) == 1 && !isUnseen(e) || snapshot.Content(e) != "" {
 		return false
 	}
 	switch e.GetRole() {

@@ -20,6 +20,8 @@ type tally struct {
 	known, shown int
 	// differing lines are not as on the page before, and gone counts what is missing beneath a line.
 	differing, gone int
+	// news counts the differing lines that are worth printing.
+	news int
 }
 
 func (t tally) wanted() bool { return t.known+t.shown > 0 }
@@ -43,7 +45,9 @@ func (l *look) sum() {
 			t.known++
 		}
 		if !l.page[i].isCarried() && (!l.hides(i) || l.page[i].counterpart == nil) {
-			t.differing++
+			if t.differing++; l.page[i].minor == 0 && !l.hides(i) {
+				t.news++
+			}
 		}
 		t.gone += len(l.gone[l.page[i].GetRef()])
 		l.sums[i+1] = t
@@ -52,17 +56,17 @@ func (l *look) sum() {
 
 func (l *look) within(start, end int) tally {
 	a, b := l.sums[start], l.sums[end]
-	return tally{b.known - a.known, b.shown - a.shown, b.differing - a.differing, b.gone - a.gone}
+	return tally{b.known - a.known, b.shown - a.shown, b.differing - a.differing, b.gone - a.gone, b.news - a.news}
 }
 
 // isSamePage reports whether the page before was this one, as after a reload or a form that posts to itself.
-func (l *look) isSamePage() bool {
+func isSamePage(header *pb.Header) bool {
 	path := func(page *pb.Page) string {
 		address, _, _ := strings.Cut(page.GetUrl(), "#")
 		address, _, _ = strings.Cut(address, "?")
 		return address
 	}
-	before, after := l.header.GetBefore(), l.header.GetAfter()
+	before, after := header.GetBefore(), header.GetAfter()
 	return path(before) == path(after) && before.GetTitle() == after.GetTitle()
 }
 
@@ -170,7 +174,8 @@ func (l *look) mostlyStands(i int) bool {
 	} else if t.gone += len(l.gone[l.page[i].GetRef()]); l.page[i].counterpart == nil || !l.hides(i) && !l.knows(i) {
 		return false
 	}
-	return t.known >= worthNaming && t.known >= 2*(max(t.shown, t.differing)+t.gone)
+	// On the same page, the reader knows where things stand.
+	return t.known >= worthNaming && (t.known >= 2*(max(t.shown, t.news)+t.gone) || l.samePage && t.known >= t.news+t.gone)
 }
 
 // writeExceptions names a line that mostly stands, and writes as a diff what in it does not.
@@ -189,14 +194,17 @@ func (l *look) writeExceptions(i int, at spot) {
 }
 
 func (l *look) exceptions(parent int, at spot) {
-	previous, leftOut := none, false
+	previous, leftOut, folded := none, false, 0
 	for i, end := l.inside(parent); i < end; previous, i = i, l.page[i].end {
 		t, line := l.within(i, l.page[i].end), &l.page[i]
 		switch {
-		case t.shown+t.differing+t.gone == 0:
+		case t.shown+t.differing+t.gone == 0 || i < folded:
 		case line.minor == repeated && t.shown == 0:
 		case line.minor == unseen && t.shown == 0:
-			l.foldUnseen(i, line.end, at)
+			for folded = line.end; folded < end && l.page[folded].minor == unseen && l.within(folded, l.page[folded].end).shown == 0; {
+				folded = l.page[folded].end
+			}
+			l.foldUnseen(i, folded, at)
 		case line.counterpart == nil && l.hides(i) && t.known == 0:
 			l.exceptions(i, at)
 		case line.counterpart == nil && t.wanted():
