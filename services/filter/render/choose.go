@@ -184,7 +184,7 @@ func (c *chooser) takeInWaves(lines []int, limit int) bool {
 	return c.takeEach(lines, limit)
 }
 
-// urgent takes the dialog on top, alerts, and fields that are wrong.
+// urgent takes the dialog on top, alerts, fields that are wrong, and what has the focus.
 func (c *chooser) urgent() {
 	dialog, limit := none, c.allow(alertTokens)
 	for i := range c.page {
@@ -193,6 +193,8 @@ func (c *chooser) urgent() {
 			if dialog == none || hasState(l.Element, "modal") || !hasState(c.page[dialog].Element, "modal") {
 				dialog = i
 			}
+		case l.focused && c.isLeft(i):
+			c.take(i, shortChars, limit)
 		case isUrgent(l.Element):
 			c.takeEach(c.where(i, l.end, func(at int) bool { return wordsOf(c.page[at].Element) != "" }), limit)
 		}

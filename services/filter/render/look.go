@@ -35,22 +35,6 @@ type look struct {
 // wholeTokens is the size of a page that is not worth another call to save some of.
 const wholeTokens = 900
 
-// IsAnotherPage reports whether a diff within a document is in truth a new page, as an app draws one without
-// loading: much came, and with it another address or a main part of the page.
-func IsAnotherPage(frame *pb.ChangeFrame) bool {
-	lines, size, replaces, hasFrame := 0, 0, false, false
-	for _, change := range frame.GetChanges() {
-		e := change.GetElement()
-		if replaces = replaces || change.GetType() == removed; change.GetType() == added {
-			lines, size = lines+1, size+snapshot.Size(e)
-			hasFrame = hasFrame || e.GetRole() == "main" || levelOf(e) == "1"
-		}
-	}
-	header := frame.GetHeader()
-	moves := header.GetBefore().GetUrl() != header.GetAfter().GetUrl()
-	return lines > bulkLines && (moves && replaces || (moves || hasFrame) && 2*size > int(header.GetPageBytes()))
-}
-
 // firstLook writes a new page for a reader who did not ask for all of it.
 func (w *writer) firstLook() {
 	l := w.newLook(true)
@@ -81,7 +65,7 @@ func (w *writer) wholePage() {
 }
 
 func (w *writer) newLook(lean bool) *look {
-	p := pageOf(w.Frame.GetChanges())
+	p := pageOf(w.Frame.GetChanges(), w.header.GetAfter().GetFocus())
 	w.layout.Rows = slices.Grow(w.layout.Rows, len(p)+8)
 	return &look{writer: w, page: p, lean: lean, samePage: isSamePage(w.header), has: make([]sent.Parts, len(p)), given: make([]sent.Parts, len(p))}
 }

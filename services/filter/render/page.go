@@ -25,6 +25,7 @@ type line struct {
 	// lists counts the lists round it, and form is the form that it is in.
 	lists, form int
 	minor       minor
+	focused     bool
 }
 
 // minor is why a line adds little to a first look, if it does.
@@ -46,7 +47,7 @@ const (
 	footer
 )
 
-func pageOf(changes []*pb.Change) page {
+func pageOf(changes []*pb.Change, focus string) page {
 	type series struct {
 		parent int
 		role   string
@@ -80,6 +81,9 @@ func pageOf(changes []*pb.Change) page {
 		p[i], parent = l, i
 	}
 	p.markMinor()
+	if at := slices.IndexFunc(p, func(l line) bool { return l.GetRef() == focus }); at >= 0 {
+		p[at].minor, p[at].focused = 0, true
+	}
 	return p
 }
 

@@ -221,7 +221,11 @@ func (w *writer) outcome() {
 		w.Say(sentence)
 	}
 	if pending := w.header.GetOutcome().GetPending(); len(pending) > 0 {
-		w.Say("Still pending: " + snapshot.Message(strings.Join(pending, ", ")))
+		shortened := make([]string, len(pending))
+		for i, work := range pending {
+			shortened[i] = w.shorten(work)
+		}
+		w.Say("Still pending: " + snapshot.Message(strings.Join(shortened, ", ")))
 	}
 }
 

@@ -15,16 +15,21 @@ import (
 func isUnseen(e *pb.Element) bool { return hasState(e, snapshot.Unseen) }
 
 // foldsAway reports whether a line is named, and not printed, because it is out of sight. Messages for screen
-// readers are printed, and so are the controls of a row, which hovering over it reveals.
+// readers are printed. So are the controls of a row, which hovering over it reveals, and a field that something
+// else is drawn for, as a terminal's or a styled checkbox is.
 func foldsAway(e, parent *pb.Element) bool {
-	return isUnseen(e) && !isUrgent(e) && (!e.GetActionable() || isUnseen(parent) || !isItem(parent.GetRole()))
+	if !isUnseen(e) || isUrgent(e) {
+		return false
+	}
+	isInput := e.GetTag() == "input" || e.GetTag() == "select" || isField(e.GetRole())
+	return !e.GetActionable() || isUnseen(parent) || !isInput && !isItem(parent.GetRole())
 }
 
 // nameUnseen names the first of some elements that are out of sight, and counts the others.
 func nameUnseen(elements []*pb.Element) string {
 	const named, chars = 4, 24
 	elements = slices.DeleteFunc(elements, func(e *pb.Element) bool { return wordsOf(e) == "" && !e.GetActionable() })
-	if len(elements) == 0 {
+	if !slices.ContainsFunc(elements, func(e *pb.Element) bool { return wordsOf(e) != "" }) && len(elements) < 2 {
 		return ""
 	}
 	describe := func(e *pb.Element) (role, words string) { return e.GetRole(), wordsOf(e) }
