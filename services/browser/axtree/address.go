@@ -2,7 +2,9 @@ package axtree
 
 import (
 	"net/url"
+	"slices"
 	"strings"
+	"unicode"
 
 	"github.com/pagesift/pagesift/services/browser/dom"
 )
@@ -50,18 +52,35 @@ func (a *address) sameSite(b *address) bool {
 	return a.page.Scheme == b.page.Scheme && a.page.Host == b.page.Host && (a.page.Host != "" || a.page.Scheme == "file")
 }
 
-// samePlace reports whether two addresses differ at most in parameters that only one has, such as "saved=1".
-func (a *address) samePlace(b *address) bool {
-	if a.page.Path != b.page.Path || a.page.Fragment != b.page.Fragment {
-		return false
-	}
+// kinship is how two addresses of a site are related.
+type kinship int
+
+const (
+	otherRecord kinship = iota // they differ in a number of the path, in a parameter's value or in their route
+	otherPage
+	samePage // they differ at most in parameters that only one has, such as "saved=1"
+)
+
+func (a *address) kinship(b *address) kinship {
 	theirs := b.page.Query()
 	for name, values := range a.page.Query() {
-		if theirs.Has(name) && strings.Join(values, "&") != strings.Join(theirs[name], "&") {
-			return false
+		if theirs.Has(name) && !slices.Equal(values, theirs[name]) {
+			return otherRecord
 		}
 	}
-	return true
+	if a.page.Fragment != b.page.Fragment {
+		return otherRecord
+	}
+	if a.page.Path == b.page.Path {
+		return samePage
+	}
+	ours, others := strings.Split(a.page.Path, "/"), strings.Split(b.page.Path, "/")
+	for i := range min(len(ours), len(others)) {
+		if ours[i] != others[i] && strings.ContainsFunc(ours[i], unicode.IsDigit) && strings.ContainsFunc(others[i], unicode.IsDigit) {
+			return otherRecord
+		}
+	}
+	return otherPage
 }
 
 // without returns the page's address less the parameters with those names.

@@ -93,7 +93,7 @@ func (b *builder) build(n *dom.Node, role string, ctx context) *draft {
 	case role == "row":
 		d.fillRow(n == b.target)
 	case called.whole && (len(d.name) <= maxNameShown || len(lines) == 0):
-		d.words, d.children = either(role == "button" || traits&toggle != 0, "", d.name), appendKept(nil, lines)
+		d.words, d.children = either(role == "button" || traits&toggle != 0 || isPicture(lines) && ctx&inCell == 0, "", d.name), appendKept(nil, lines)
 	default:
 		d.fillContainer(traits, sole)
 	}
@@ -195,13 +195,14 @@ func (d *draft) offerHandle(ctx context) {
 	if !pointer && !listens && !focusable && !draggable {
 		return
 	}
-	if !d.unseen && ctx&blocked == 0 && !takesPointer(n, iconReach) && !focusable || n.Is(dom.OutOfSight) && len(n.Children) == 0 && inSVG(n) {
+	if !d.unseen && ctx&blocked == 0 && !takesPointer(n, iconReach) && !focusable || n.Is(dom.OutOfSight) && len(n.Children) == 0 && ctx&underOutOfSight == 0 {
 		return
 	}
 	d.seal()
 	says := !allKept(d.children)
 	// A listener on something large, or on something with controls of its own, is there for what lies within.
 	small := !d.holdsAction && d.size <= maxBriefLines && !has(d.role, tabular|separate|live) && d.role != "list"
+	small = small && (len(d.children) > 0 || has(d.role, silent|item|cellular|plain) || d.role == "canvas" || d.role == "video")
 	switch {
 	case ctx&inWidget != 0 && (says || d.holdsAction || !n.Is(dom.Pointer) || !listens), ctx&inLabel != 0 && !listens:
 		return
@@ -215,8 +216,6 @@ func (d *draft) offerHandle(ctx context) {
 	d.states.flag("draggable", draggable)
 	d.actionable = true
 }
-
-func inSVG(n *dom.Node) bool { return n.Parent.Tag == "svg" || n.Parent.Tag == "g" }
 
 func (d *draft) fillField(role string, watch watchFunc) {
 	n := d.source
@@ -243,7 +242,7 @@ func (d *draft) fillContainer(traits traits, sole bool) {
 	switch lines := d.children; {
 	case sole && (d.unseen || !lines[0].unseen || d.actionable):
 		d.text, d.children = lines[0].text, lines[0].children
-	case traits&(brief|titled) != 0 || d.actionable && traits&separate == 0:
+	case traits&(brief|titled) != 0 || d.actionable && (traits&separate == 0 || len(lines) == 1 && lines[0].isProse()):
 		d.gatherProse()
 	}
 	if d.actionable && d.role != "button" && traits&toggle == 0 || traits&silent != 0 {
@@ -337,6 +336,8 @@ func (d *draft) saysNothing(traits traits) bool {
 	return empty
 }
 
+func isPicture(lines []*draft) bool { return len(lines) == 1 && lines[0].role == "img" }
+
 // oneThing reports whether the lines are a single control or image, perhaps with a list beneath it.
 func oneThing(lines []*draft) bool {
 	if widthOf(lines) > 2 {
@@ -367,9 +368,14 @@ func unwrap(n *dom.Node, lines []*draft, sole bool) *draft {
 	return group(lines)
 }
 
+// showsCaption reports whether the line is a drop-down drawn by the page, whose text says what it is for.
+func (d *draft) showsCaption() bool {
+	return d.role == "combobox" && d.value != "" && !labelable(d.source)
+}
+
 func (d *draft) finish(traits traits) *draft {
 	n := d.source
-	if d.name == "" && d.text == "" && (d.actionable && len(d.children) == 0 || traits&field != 0 || d.role == "img") {
+	if d.name == "" && d.text == "" && (d.actionable && len(d.children) == 0 && d.value == "" || traits&field != 0 && !d.showsCaption() || d.role == "img") {
 		d.states.hint(n)
 	}
 	if d.role == roleEmbed {

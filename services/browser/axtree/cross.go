@@ -32,18 +32,42 @@ func (t *Tree) cross(top *draft) {
 	})
 	before := newSurvey(previous, true, func(n *dom.Node) uint64 { return either(n.Doc == previous.Doc, publishedLabel(n), 0) })
 	after := newSurvey(t.page, false, func(n *dom.Node) uint64 { return labels[n] })
-	samePlace := from.samePlace(to)
-	olds := before.byPurpose(samePlace)
-	for purpose, nows := range after.byPurpose(samePlace) {
-		// Twins are in doubt, unless they are links to one address from rows that say the same.
-		twins := olds[purpose]
-		if len(twins) != len(nows) {
-			continue
+	pages := from.kinship(to)
+	olds := before.byPurpose(pages)
+	for purpose, nows := range after.byPurpose(pages) {
+		switch twins := olds[purpose]; {
+		case len(twins) == 1 && len(nows) == 1:
+			t.carry(twins[0], nows[0])
+		case len(twins) > 0 && after.destination(nows[0].node) != "":
+			t.carryLinks(before, after, twins, nows)
 		}
-		for i, now := range nows {
-			if len(nows) == 1 || after.destination(now.node) != "" && before.around(twins[i].place).rows == after.around(now.place).rows {
-				ref := peekMemo(twins[i].node).own.ref
-				memoOf(now.node).own.ref, t.byRef[ref] = ref, now.node
+	}
+}
+
+func (t *Tree) carry(old, now *site) {
+	ref := peekMemo(old.node).own.ref
+	memoOf(now.node).own.ref, t.byRef[ref] = ref, now.node
+}
+
+// carryLinks pairs links of one name to one address: first those in like places, and then in order those that have
+// no script to tell their rows apart.
+func (t *Tree) carryLinks(before, after *survey, olds, nows []*site) {
+	byPlace := func(s *survey, c *site) uint64 { return mix(mix(1, s.titles(c.heading)), s.around(c.place).rows) }
+	plain := func(_ *survey, c *site) uint64 {
+		return either(c.node.Is(dom.Listens) || c.node.Has("onclick"), 0, uint64(1))
+	}
+	taken := map[*site]bool{}
+	for _, key := range []func(*survey, *site) uint64{byPlace, plain} {
+		waiting := map[uint64][]*site{}
+		for _, old := range olds {
+			if k := key(before, old); k != 0 && !taken[old] {
+				waiting[k] = append(waiting[k], old)
+			}
+		}
+		for _, now := range nows {
+			if k := key(after, now); !taken[now] && len(waiting[k]) > 0 {
+				t.carry(waiting[k][0], now)
+				taken[waiting[k][0]], taken[now], waiting[k] = true, true, waiting[k][1:]
 			}
 		}
 	}
@@ -70,13 +94,13 @@ func publishedLabel(n *dom.Node) uint64 {
 	return hashOf(e.Role, firstOf(e.Name, e.Text))
 }
 
-func (s *survey) byPurpose(samePlace bool) map[uint64][]*site {
+func (s *survey) byPurpose(pages kinship) map[uint64][]*site {
 	groups := make(map[uint64][]*site, len(s.sites))
 	for _, control := range s.sites {
 		if control.hidden {
 			continue
 		}
-		if purpose := s.purpose(control, samePlace); purpose != 0 {
+		if purpose := s.purpose(control, pages); purpose != 0 {
 			groups[purpose] = append(groups[purpose], control)
 		}
 	}
@@ -118,9 +142,9 @@ func doesTheSame(before, after *survey, old, now *site, doubtful bool) bool {
 	if !doubtful && from.page == to.page {
 		return before.effect(old) == after.effect(now)
 	}
-	samePlace := from.samePlace(to)
-	purpose := before.purpose(old, samePlace)
-	return purpose != 0 && purpose == after.purpose(now, samePlace)
+	pages := from.kinship(to)
+	purpose := before.purpose(old, pages)
+	return purpose != 0 && purpose == after.purpose(now, pages)
 }
 
 func (s *survey) byNode() map[*dom.Node]*site {

@@ -100,7 +100,8 @@ func formerSlot(d *draft) *slot {
 	}
 	for _, other := range others {
 		if m := peekMemo(other); m != nil && other.IsText() != d.source.IsText() && m.own.last != nil {
-			if was := m.own.last.Element; was.Role == roleText && was.Text == d.text {
+			hasLine := m.valid && m.part != nil && m.part.source == other
+			if was := m.own.last.Element; was.Role == roleText && was.Text == d.text && !hasLine {
 				return &m.own
 			}
 		}

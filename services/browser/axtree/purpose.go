@@ -12,18 +12,19 @@ import (
 const shortestToken = 10
 
 // purpose hashes all that decides what a control does, so that two controls with one purpose can share a ref.
-// It is 0 for a control that is bound to its page. samePlace says whether the other page has nearly this address.
-func (s *survey) purpose(c *site, samePlace bool) uint64 {
+// It is 0 for a control that is bound to its page. pages says how the two pages are related.
+func (s *survey) purpose(c *site, pages kinship) uint64 {
 	n, state, around := c.node, stateOf(c.node, s.former), s.around(c.place)
 	if target := s.destination(n); target != "" {
 		return mix(mix(c.label, wiring(n, state, false)), hashOf("link", target))
 	}
 	shared := s.sharedNavigation(c)
 	own := mix(c.label, wiring(n, state, shared == 0))
-	context := either(shared != 0, shared, mix(s.digest(c.heading).words, around.rows))
+	context := either(shared != 0, shared, mix(s.titles(c.heading), around.rows))
 	if form := s.formOf(c); form != nil {
-		asks := form.asks && state.Attr("type") != "button" && !state.Has("formmethod") && labelable(n)
-		return either(samePlace || asks || shared != 0, mix(mix(own, form.submission), context), 0)
+		// A script, or a server that remembers the last page, may take the record from the page's address.
+		submits := labelable(n) && state.Attr("type") != "button" && !state.Has("formmethod")
+		return either(pages == samePage || shared != 0 || submits && (form.asks || pages == otherPage), mix(mix(own, form.submission), context), 0)
 	}
 	if shared != 0 {
 		return mix(own, shared)
@@ -49,7 +50,7 @@ func (s *survey) effect(c *site) uint64 {
 		effect = mix(effect, form.submission)
 	}
 	if around := s.around(c.place); around.rows == 0 && around.landmark == nil {
-		effect = mix(effect, s.digest(c.heading).words)
+		effect = mix(effect, s.titles(c.heading))
 	}
 	return effect
 }
@@ -62,17 +63,18 @@ func (s *survey) destination(n *dom.Node) string {
 	return s.addressOf(n.Doc).resolve(n.Doc, stateOf(n, s.former).Attr("href"))
 }
 
-// sharedNavigation hashes the words of the site's navigation, if the control is in it. A page's header and footer
-// may hold a record's own buttons, so there only what opens a menu counts.
+// sharedNavigation hashes the site's navigation, if the control is in it. A page's header and footer may hold a
+// record's own buttons, so there only what opens a menu counts, which acts on no record whatever stands beside it.
 func (s *survey) sharedNavigation(c *site) uint64 {
 	landmark := s.around(c.place).landmark
 	if landmark == nil {
 		return 0
 	}
 	state := stateOf(c.node, s.former)
-	kind := firstOf(explicitRole(stateOf(landmark, s.former)), landmark.Tag)
-	opens := state.Has("aria-expanded") || state.Has("aria-haspopup") || c.node.Tag == "summary"
-	if kind != "nav" && kind != "navigation" && kind != "menubar" && !opens {
+	if state.Has("aria-expanded") || state.Has("aria-haspopup") || c.node.Tag == "summary" {
+		return mix(hashOf(landmark.Tag), s.around(c.place).rows)
+	}
+	if kind := firstOf(explicitRole(stateOf(landmark, s.former)), landmark.Tag); kind != "nav" && kind != "navigation" && kind != "menubar" {
 		return 0
 	}
 	// A bar of nothing but buttons leads nowhere: it is a toolbar.

@@ -15,7 +15,7 @@ type survey struct {
 	sites   []*site
 
 	path      []step
-	heading   *dom.Node
+	heading   *heading
 	digests   map[*dom.Node]digested
 	forms     map[*dom.Node]*formFacts
 	formsByID map[idKey]*dom.Node
@@ -26,8 +26,23 @@ type survey struct {
 type site struct {
 	*place
 	label   uint64
-	heading *dom.Node // the last one before it
+	heading *heading // the last one before it
 	hidden  bool
+}
+
+// heading is a step of the page's outline.
+type heading struct {
+	node  *dom.Node
+	level int
+	above *heading
+}
+
+// titles hashes a heading and those that it comes under.
+func (s *survey) titles(h *heading) (hash uint64) {
+	for ; h != nil; h = h.above {
+		hash = mix(hash, s.digest(h.node).words)
+	}
+	return hash
 }
 
 // place is an element with its ancestors, which a node that has left the page no longer knows.
@@ -79,7 +94,11 @@ func (s *survey) visit(n *dom.Node, hidden bool) {
 	hidden = hidden || state.Is(dom.Hidden)
 	s.path = append(s.path, step{node: n})
 	if !hidden && isHeading(n.Tag, state) {
-		s.heading = n
+		above, level := s.heading, HeadingLevel(n)
+		for above != nil && above.level >= level {
+			above = above.above
+		}
+		s.heading = &heading{node: n, level: level, above: above}
 	}
 	if n.Tag == "form" {
 		s.formsByID[idKey{n.Doc, n.Scope, state.Attr("id")}] = n
@@ -132,7 +151,7 @@ func (s *survey) around(p *place) *surroundings {
 	outer := s.around(p.parent)
 	n, state, a := p.node, stateOf(p.node, s.former), *outer
 	role := explicitRole(state)
-	switch kind := firstOf(role, n.Tag); kind {
+	switch firstOf(either(has(role, silent) && role != "region", "", role), n.Tag) {
 	case "nav", "navigation", "menubar", "header", "banner", "footer", "contentinfo":
 		if !a.inContent {
 			a.landmark = n

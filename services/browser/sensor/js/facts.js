@@ -48,6 +48,8 @@ export const boundsOf = ({ node }) => Element.prototype.getBoundingClientRect.ca
 export const clickListeners = new WeakSet(), keyListeners = new WeakSet();
 export const passwords = new WeakSet(), foundInvalid = new WeakSet(), editContextHosts = new WeakSet();
 
+export const delegates = new WeakSet();
+onHook('delegates', (element) => element instanceof HTMLMediaElement || delegates.add(element));
 onHook('keys', (element) => keyListeners.add(element));
 
 /** @param {Mirrored} record */

@@ -21,6 +21,8 @@ for (const type of ['Element', 'ShadowRoot']) after(prototypeOf(type), 'setHTMLU
 const listenerKinds = Object.assign(create(null), {
   click: 'clicks', dblclick: 'clicks', mousedown: 'clicks', mouseup: 'clicks', pointerdown: 'clicks', pointerup: 'clicks',
   keydown: 'keys', keypress: 'keys', keyup: 'keys', transitionend: 'ends', animationend: 'ends', wheel: 'wheels',
+  // Only a framework's root, which listens for everything on behalf of what it holds, wants this one outside a player.
+  ratechange: 'delegates',
 });
 /**
  * @param {unknown} target

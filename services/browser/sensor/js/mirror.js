@@ -4,7 +4,8 @@ import { judge } from './announcers.js';
 import { takeAttentionChanges } from './attention.js';
 import { onHook } from './channel.js';
 import {
-  RECORD, clickListeners, editContextHosts, foundInvalid, hasLiveState, passwords, reachesOthers, readLiveState, readStyle, recordOf, ruleBits,
+  RECORD, clickListeners, delegates, editContextHosts, foundInvalid, hasLiveState, passwords, reachesOthers, readLiveState, readStyle, recordOf,
+  ruleBits,
 } from './facts.js';
 import { BLOCK, FORM_ASSOCIATED, LISTENS } from './flags.js';
 import { formAssociated, mayImply, readImplied } from './implied.js';
@@ -449,7 +450,7 @@ function restyleOne(record, rewrite) {
 /** @param {Mirrored} record */
 function writeElement(record) {
   const { attributes } = record;
-  const flags = record.styleFlags | record.liveFlags | record.sightFlags | (clickListeners.has(record.node) ? LISTENS : 0) |
+  const flags = record.styleFlags | record.liveFlags | record.sightFlags | (clickListeners.has(record.node) && !delegates.has(record.node) ? LISTENS : 0) |
     (formAssociated.has(record.node) ? FORM_ASSOCIATED : 0);
   const count = patch.push(OP_ELEMENT, record.id, record.tag, record.scope, flags, 0) - 1;
   for (let i = 0; i < attributes.length; i += 2) {

@@ -3,7 +3,7 @@
 
 import { onHook } from './channel.js';
 import { colourOf, mayBeSwatch } from './colour.js';
-import { boundsOf, clickListeners, recordOf } from './facts.js';
+import { boundsOf, clickListeners, delegates, recordOf } from './facts.js';
 import { OUT_OF_SIGHT, PARTIAL, PINHOLE, POINTER } from './flags.js';
 import { MASKED, MOVABLE } from './rules.js';
 import { drawsPart, mayDrawPart } from './windowed.js';
@@ -33,6 +33,10 @@ const isPage = ({ tag, parent }) => !parent || tag === 'html' || tag === 'body';
 /** @type {(record: Mirrored) => boolean} */
 const isShape = ({ node }) => node instanceof SVGGeometryElement;
 
+/** @type {(record: Mirrored) => boolean} */
+const isOffered = ({ node, styleFlags, parent }) => clickListeners.has(node) || !!(styleFlags & ~(parent?.styleFlags ?? 0) & POINTER) ||
+  (!!(styleFlags & POINTER) && node instanceof SVGGeometryElement);
+
 /**
  * Decides, whenever an element's style or children have changed, whether it has to be measured.
  * @param {Mirrored} record
@@ -41,7 +45,7 @@ export function enrol(record) {
   if (isPage(record)) return;
   const shown = !record.unrendered && !record.deferred;
   const clips = record.overflow !== '' && (record.children.length > 0 || record.tag === 'iframe');
-  const offered = (record.styleFlags & POINTER || clickListeners.has(record.node)) && isShape(record);
+  const offered = isOffered(record) && (isShape(record) || (!record.children.length && record.display !== 'inline'));
   include(measurable, record, shown && (clips || offered || record.bits & (MOVABLE | MASKED)));
   // One that has a colour stays until the next measuring has taken it away.
   include(swatches, record, record.colour || (shown && mayBeSwatch(record)));
@@ -95,7 +99,7 @@ function measureFrom(top, visited) {
     const box = (own || varies) && hasPlace(record, own) ? boundsOf(record) : null;
     if (box && (box.width || box.height || Element.prototype.getClientRects.call(record.node).length)) {
       const region = regionOf(record), sealed = own && isSealed(record, box);
-      out = sealed || !overlaps(box, region) || (!box.width && !box.height && isShape(record));
+      out = sealed || !overlaps(box, region) || isEmpty(record, box);
       if (sealed && box.width <= THIN && box.height <= THIN && (record.position === 'absolute' || box.width === 1)) flags = PINHOLE;
       const cut = !out && !encloses(region, box), mayStickOut = out || varies || record.overflow !== '';
       varies = !sealed && region !== NOWHERE && !record.overflows && (cut || (mayStickOut && spills(record)));
@@ -105,6 +109,13 @@ function measureFrom(top, visited) {
     for (const child of record.children) if (child.tag && !child.unrendered && !child.deferred) stack.push([child, out, varies]);
   }
 }
+
+/**
+ * Whether an element that could be clicked has nothing to click. A line is a shape, though it has no height.
+ * @type {(record: Mirrored, box: DOMRect) => boolean}
+ */
+const isEmpty = (record, { width, height }) => isShape(record) ? !width && !height :
+  (!width || !height) && !record.children.length && isOffered(record) && !record.before && !record.after;
 
 /**
  * Whether an element has a place of its own. Words that a line's end cuts off are still part of their sentence.
@@ -195,7 +206,7 @@ function extent(overflow, from, to, start, end, scrolled, record) {
  * @type {(record: Mirrored | null, reach?: number) => boolean}
  */
 const turnsWithWheel = (record, reach = 3) => !!record && reach > 0 && !isPage(record) &&
-  ((wheelListeners.has(record.node) && (reach === 3 || !isPage(record.parent ?? record))) || turnsWithWheel(record.parent, reach - 1));
+  ((wheelListeners.has(record.node) && !delegates.has(record.node)) || turnsWithWheel(record.parent, reach - 1));
 
 /**
  * Whether nothing within an element can show.
