@@ -2,6 +2,8 @@ package axtree
 
 import (
 	"slices"
+	"strings"
+	"unicode"
 
 	"github.com/pagesift/pagesift/services/browser/dom"
 )
@@ -26,7 +28,7 @@ func (d *draft) toldBy(text string, kinds traits, shared bool) *draft {
 		}
 		return d
 	}
-	if !d.lacksLabel(kinds) || len(text) > maxBrief || !meaningful(text) {
+	if !d.lacksLabel(kinds) || len(text) > maxBrief || !strings.ContainsFunc(text, unicode.IsLetter) {
 		return d
 	}
 	told := *d

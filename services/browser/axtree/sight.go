@@ -20,10 +20,12 @@ func OutOfSight(n *dom.Node) bool {
 }
 
 func unseenIn(n *dom.Node, ctx context) bool {
-	// A page that draws its own checkbox or drop-down hides the real one behind the drawing.
+	// A page that draws its own checkbox, drop-down or editor hides the real field behind the drawing.
 	switch kind := inputType(n); {
-	case kind == "checkbox", kind == "radio", kind == "file", kind == "range", n.Tag == "select":
+	case kind == "checkbox", kind == "radio", kind == "file", kind == "range", n.Tag == "select", n.Tag == "textarea", n.Is(dom.EditingHost):
 		return ctx&(faded|underOutOfSight) != 0
+	case n.Tag == "input":
+		return ctx&faded != 0 || n.Is(dom.OutOfSight)
 	}
 	return ctx&faded != 0 || n.Is(dom.Transparent|dom.OutOfSight)
 }

@@ -54,7 +54,7 @@ func aloneInCell(n *dom.Node) bool {
 
 // iconName drops the name of the icon's set.
 func iconName(class string) string {
-	for _, mark := range []string{"icon-", "icons-"} {
+	for _, mark := range []string{"icon-", "icons-", ":"} {
 		if _, name, found := strings.Cut(class, mark); found && name != "" {
 			return name
 		}

@@ -48,6 +48,8 @@ export const boundsOf = ({ node }) => Element.prototype.getBoundingClientRect.ca
 export const clickListeners = new WeakSet(), keyListeners = new WeakSet();
 export const passwords = new WeakSet(), foundInvalid = new WeakSet(), editContextHosts = new WeakSet();
 
+/** @type {WeakMap<Element, string>} What is written on the canvases of an element, where that is known. */
+export const drawnTexts = new WeakMap();
 export const delegates = new WeakSet();
 onHook('delegates', (element) => element instanceof HTMLMediaElement || delegates.add(element));
 onHook('keys', (element) => keyListeners.add(element));
@@ -118,6 +120,7 @@ export function readStyle(record) {
       before = generatedText(node, '::before');
       after = generatedText(node, '::after');
     }
+    if (tag === 'div' && display !== 'none' && drawnTexts.get(node)) [before, flags] = [drawnTexts.get(node) ?? '', flags | PREFORMATTED];
   }
   const changed = flags !== record.styleFlags || before !== record.before || after !== record.after;
   record.unrendered = display === '' || display === 'none';

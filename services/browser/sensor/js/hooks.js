@@ -6,6 +6,7 @@ import './work.js';
 import {
   Element, after, append, apply, create, createElement, hook, onSensor, pass, prototypeOf, remove, tell,
 } from './wrap.js';
+import { noteFocusListener } from './terminal.js';
 
 // An event need not reveal a closed root, but a node that the sensor already has can be put in it.
 after(Element.prototype, 'attachShadow', (_, __, root) => {
@@ -30,6 +31,7 @@ const listenerKinds = Object.assign(create(null), {
  */
 function noteListener(target, type) {
   if (listenerKinds[type] && target instanceof Element) pass(listenerKinds[type], target);
+  else if (type === 'focus' && target instanceof Element) noteFocusListener(target);
 }
 after(EventTarget.prototype, 'addEventListener', (target, args) => noteListener(target, args[0]));
 for (const type in listenerKinds) {
@@ -84,7 +86,7 @@ after(CSSStyleRule.prototype, 'style', (_, __, style) => {
   hold(style);
   heldRules[heldRules.length] = { style, text: style.cssText };
 }, 'get');
-onSensor('compare-rules', () => {
+onSensor('patch', () => {
   let edited = heldRules.length > MOST_HELD_RULES;
   for (let i = 0; i < heldRules.length; i++) {
     const text = heldRules[i].style.cssText;

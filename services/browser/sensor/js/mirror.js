@@ -4,8 +4,8 @@ import { judge } from './announcers.js';
 import { takeAttentionChanges } from './attention.js';
 import { onHook } from './channel.js';
 import {
-  RECORD, clickListeners, delegates, editContextHosts, foundInvalid, hasLiveState, passwords, reachesOthers, readLiveState, readStyle, recordOf,
-  ruleBits,
+  RECORD, clickListeners, delegates, drawnTexts, editContextHosts, foundInvalid, hasLiveState, passwords, reachesOthers, readLiveState, readStyle,
+  recordOf, ruleBits,
 } from './facts.js';
 import { BLOCK, FORM_ASSOCIATED, LISTENS } from './flags.js';
 import { formAssociated, mayImply, readImplied } from './implied.js';
@@ -120,6 +120,10 @@ onHook('clicks', (element) => {
   if (element instanceof SVGElement) markStale(staleChildren, parentNode(element));
 });
 
+/** @type {Element} */
+let drawn;
+onHook('drawn', (element) => markStale(staleNodes, drawn = element));
+onHook('drawn-text', (text) => drawnTexts.set(drawn, text));
 onHook('internals', (element) => markStale(staleNodes, element));
 onHook('edit-context', (element) => {
   editContextHosts.add(element);

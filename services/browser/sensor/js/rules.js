@@ -88,7 +88,7 @@ onHook('rules-edited', () => {
  * @param {Iterable<Document | ShadowRoot>} roots
  */
 export function refreshRules(roots) {
-  tellHooks('compare-rules');
+  tellHooks('patch');
   bitsOfClasses.clear();
   const rescan = rulesAdded;
   rulesAdded = foundRule = false;
