@@ -25,14 +25,20 @@ func (c *call) attachFiles(parameters protoreflect.Message) error {
 	}
 	fields := parameters.Descriptor().Fields()
 	for _, path := range c.paths(catalog.Input) {
-		file, err := c.files.Read(path)
+		if fields.ByName("files") == nil {
+			file, err := c.files.Read(path)
+			if err != nil {
+				return err
+			}
+			parameters.Set(fields.ByName("file"), protoreflect.ValueOfMessage(file.ProtoReflect()))
+			continue
+		}
+		found, err := c.files.ReadAll(path)
 		if err != nil {
 			return err
 		}
-		if value := protoreflect.ValueOfMessage(file.ProtoReflect()); fields.ByName("files") != nil {
-			parameters.Mutable(fields.ByName("files")).List().Append(value)
-		} else {
-			parameters.Set(fields.ByName("file"), value)
+		for _, file := range found {
+			parameters.Mutable(fields.ByName("files")).List().Append(protoreflect.ValueOfMessage(file.ProtoReflect()))
 		}
 		if err := checkSize(proto.Size(c.action)); err != nil {
 			return err
@@ -83,6 +89,9 @@ func (c *call) makeFile(ctx context.Context) (result Result, err error) {
 	if shot != nil && shot.GetType() == "" {
 		types := map[string]string{".png": "png", ".jpg": "jpeg", ".jpeg": "jpeg", ".webp": "webp"}
 		shot.Type = types[strings.ToLower(filepath.Ext(c.output()))]
+	}
+	if shot != nil && shot.GetMaxSide() == 0 && c.output() != "" { // no model is sent it
+		shot.MaxSide = catalog.MaxImageSide
 	}
 	acted, err := c.act(ctx, c.action)
 	if err != nil {

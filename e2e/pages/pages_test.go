@@ -82,6 +82,7 @@ func play(t *testing.T, archive *txtar.Archive) {
 	for _, file := range archive.Files {
 		site["/"+file.Name] = vars.expand(string(file.Data))
 		if name, local := strings.CutPrefix(file.Name, "local/"); local {
+			must(t, os.MkdirAll(filepath.Dir(name), 0o700))
 			must(t, os.WriteFile(name, []byte(site["/"+file.Name]), 0o600))
 		}
 	}

@@ -42,10 +42,12 @@ func actionTools() []Tool {
 			Params: []Param{
 				element(), target().needed(), boolean("doubleClick", ""), button(),
 				list("modifiers", "", choice("", "", "Alt", "Control", "ControlOrMeta", "Meta", "Shift").needed()).separated(),
+				Text("selectText", "Select this text in it instead"),
 			}},
 		{Name: "type", Verb: "fill", Traits: Acts, About: "Replace a field's text", Example: "type textbox Search lamp --submit",
 			Params: []Param{
-				element(), target().needed(), Text("text", "").needed(), boolean("submit", "Then press Enter"), boolean("slowly", "Key by key"),
+				element(), target().needed(), Text("text", "").needed(), boolean("submit", "Then press Enter"),
+				boolean("slowly", "Key by key, at the caret"), boolean("paste", "At the caret"),
 			}},
 		{Name: "press_key", Verb: "press", Traits: Acts, About: "Press a key, such as a, ArrowLeft or Control+A", Example: "press Escape",
 			Params: []Param{Text("key", "").needed()}},
@@ -66,6 +68,8 @@ func actionTools() []Tool {
 			Params: []Param{
 				Text("startElement", "").ignored(), targetNamed("startTarget", "startRef").needed(),
 				Text("endElement", "").ignored(), targetNamed("endTarget", "endRef").needed(),
+				choice("position", "", "before", "after"), number("offsetX", "").help("pixels to the right of where it would end"),
+				number("offsetY", "").help("pixels below where it would end"),
 			}},
 		{Name: "drop", Traits: Acts, About: "Drop outside files or data onto an element", Example: "drop e7 photo.png",
 			Params: []Param{element(), target().needed(), paths().obvious(), dictionary("data", "MIME type to text", new(Text("", "")))}},
@@ -149,10 +153,14 @@ func viewTools() []Tool {
 			About: "An image of the page or target. To act, use the snapshot's refs",
 			Params: []Param{
 				element(), target().obvious(), choice("type", "", "png", "jpeg", "webp"), boolean("fullPage", ""),
-				choice("scale", "", "css", "device"), boolean("omitBackground", ""), filename(),
+				choice("scale", "", "css", "device"), boolean("omitBackground", ""), boolean("labels", "Draw refs"), filename(),
+				count("maxSide", "").hidden().help("the longest side in pixels: by default 2000, or 8000 for a file"),
 			}},
 		{Name: "configure_snapshots", Traits: SetsUp, About: configureAbout, Help: "Set the filter options of the session's replies",
 			Example: "configure_snapshots --max-snapshot-tokens 2000", Params: Options()},
 		{Name: "close", About: "Close all tabs"},
 	}
 }
+
+// MaxImageSide is the longest side of a screenshot, in pixels.
+const MaxImageSide = 8000

@@ -32,6 +32,23 @@ func descendants(n *dom.Node, test func(*dom.Node) bool) (found []*dom.Node) {
 	return found
 }
 
+// everyNode returns all the elements at or under n that pass a test, rendered or not.
+func everyNode(n *dom.Node, test func(*dom.Node) bool) (found []*dom.Node) {
+	var visit func(*dom.Node)
+	visit = func(n *dom.Node) {
+		if test(n) {
+			found = append(found, n)
+		}
+		for _, child := range n.Children {
+			if !child.IsText() {
+				visit(child)
+			}
+		}
+	}
+	visit(n)
+	return found
+}
+
 // controlOf returns the control that an element stands for: itself, its label's, or the only one that it wraps.
 func controlOf(n *dom.Node, is func(*dom.Node) bool) *dom.Node {
 	if is(n) {
@@ -88,8 +105,8 @@ func fill(c *Call, field *pb.FormField) error {
 
 // kindOf stands in for a field's type where none is given.
 func kindOf(n *dom.Node) string {
-	switch {
-	case controlOf(n, takesText) != nil:
+	switch field, row := fieldOf(n); {
+	case row || takesText(field):
 		return "textbox"
 	case controlOf(n, isCheckable) != nil:
 		return "checkbox"

@@ -39,7 +39,7 @@ func mouseDrag(c *Call, args *pb.MouseDrag) error {
 	}
 	from, to := page.Point{X: args.GetStartX(), Y: args.GetStartY()}, page.Point{X: args.GetEndX(), Y: args.GetEndY()}
 	return c.do(func(a *page.Act) error {
-		return dragFrom(a.Mouse(), from, func() (page.Point, error) { return to, nil })
+		return a.Mouse().Drag(from, func() error { return a.Mouse().MoveTo(to) })
 	})
 }
 

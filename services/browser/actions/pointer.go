@@ -2,7 +2,10 @@ package actions
 
 import (
 	"cmp"
+	"fmt"
+	"strings"
 
+	"github.com/pagesift/pagesift/internal/snapshot"
 	pb "github.com/pagesift/pagesift/proto/pagesift/v1"
 	"github.com/pagesift/pagesift/services/browser/axtree"
 	"github.com/pagesift/pagesift/services/browser/dom"
@@ -13,6 +16,9 @@ import (
 var leftClick = page.Click{Button: "left", Count: 1}
 
 func click(c *Call, args *pb.Click) (err error) {
+	if args.GetSelectText() != "" {
+		return selectText(c, args)
+	}
 	click := leftClick
 	if click.Button, err = page.ParseButton(args.GetButton()); err != nil {
 		return err
@@ -24,6 +30,41 @@ func click(c *Call, args *pb.Click) (err error) {
 		click.Count = 2
 	}
 	return c.withTarget(args.GetTarget(), func(a *page.Act, n *dom.Node) error { return clickOn(a, n, click) })
+}
+
+func selectText(c *Call, args *pb.Click) error {
+	wanted := args.GetSelectText()
+	if args.GetDoubleClick() || args.GetButton() != "" || len(args.GetModifiers()) > 0 {
+		return fault.Invalid("text is selected without a button, modifiers or a double click")
+	}
+	if strings.TrimSpace(wanted) == "" || len(wanted) > longestSlowText {
+		return fault.Invalid("the text to select is more than spaces, and at most %d bytes", longestSlowText)
+	}
+	var occurrences int
+	var selected string
+	err := c.withTarget(args.GetTarget(), func(a *page.Act, n *dom.Node) (err error) {
+		occurrences, selected, err = a.Fields().SelectText(textHolder(n), wanted)
+		return err
+	})
+	switch quoted := snapshot.Quote(c.group.Masker.Text(selected)); {
+	case err != nil:
+		return err
+	case !strings.EqualFold(unspaced(selected), unspaced(wanted)):
+		return c.stopAt(fmt.Errorf("the page made the selection %s instead", quoted))
+	case occurrences > 1:
+		c.note("Selected %s, the first of %d.", quoted, occurrences)
+	default:
+		c.note("Selected %s.", quoted)
+	}
+	return nil
+}
+
+// textHolder returns the field that a label or a wrapper without text of its own stands for.
+func textHolder(n *dom.Node) *dom.Node {
+	if field := controlOf(n, takesText); field != nil && (n.Tag == "label" || len(descendants(n, hasOwnText)) == 0) {
+		return field
+	}
+	return n
 }
 
 func clickOn(a *page.Act, n *dom.Node, click page.Click) error {
@@ -50,63 +91,19 @@ func enclosing(n *dom.Node, tag string) *dom.Node {
 }
 
 // atTarget uses the mouse at the point where a target can be reached. Only the aiming is ever repeated.
-func (c *Call) atTarget(target string, use func(page.Mouse, page.Point) error) error {
+func (c *Call) atTarget(target string, use func(page.Mouse, *dom.Node, page.Point) error) error {
 	var failure error
 	err := c.withTarget(target, func(a *page.Act, n *dom.Node) error {
 		at, err := a.Mouse().Aim(n)
 		if err == nil {
-			failure = use(a.Mouse(), at)
+			failure = use(a.Mouse(), n, at)
 		}
 		return err
 	})
 	return cmp.Or(failure, err)
 }
 
-func hover(c *Call, args *pb.Hover) error { return c.atTarget(args.GetTarget(), page.Mouse.MoveTo) }
-
-func drag(c *Call, args *pb.Drag) error {
-	if _, err := c.look(args.GetEndTarget()); err != nil {
-		return err
-	}
-	return c.atTarget(args.GetStartTarget(), func(mouse page.Mouse, from page.Point) error {
-		end, err := c.find(args.GetEndTarget())
-		if err != nil {
-			return err
-		}
-		return dragFrom(mouse, from, func() (page.Point, error) {
-			// The drag must have begun before the page scrolls under it.
-			const nudge = 8
-			if err := mouse.MoveTo(page.Point{X: from.X + nudge, Y: from.Y + nudge}); err != nil {
-				return from, err
-			}
-			// What is being dragged may well cover the end, so it is not hit-tested.
-			box, err := c.tab.Layout.Reveal(c.ctx, end)
-			return page.Point{X: box.X + box.Width/2, Y: box.Y + box.Height/2}, err
-		})
-	})
-}
-
-// dragFrom always lets go of the button, where the drag began if it cannot end where it should.
-func dragFrom(mouse page.Mouse, from page.Point, end func() (page.Point, error)) error {
-	if err := mouse.MoveTo(from); err != nil {
-		return err
-	}
-	to, err := from, mouse.Press("left")
-	if err == nil {
-		to, err = end()
-	}
-	if err != nil {
-		to = from
-	}
-	return cmp.Or(err, mouse.MoveTo(to), mouse.Release("left"))
-}
-
-func drop(c *Call, args *pb.Drop) error {
-	if len(args.GetFiles())+len(args.GetData()) == 0 {
-		return fault.Invalid("give paths or data to drop")
-	}
-	return c.atTarget(args.GetTarget(), func(mouse page.Mouse, at page.Point) error { return mouse.Drop(at, args.GetFiles(), args.GetData()) })
-}
+func hover(c *Call, args *pb.Hover) error { return c.withTarget(args.GetTarget(), hoverOver) }
 
 func scroll(c *Call, args *pb.Scroll) error {
 	direction, err := oneOf("direction", args.GetDirection(), "down", "up", "left", "right", "top", "bottom")

@@ -1,11 +1,13 @@
 package actions
 
 import (
+	"cmp"
 	"encoding/base64"
 	"errors"
 	"fmt"
 	"math"
 
+	"github.com/pagesift/pagesift/internal/catalog"
 	pb "github.com/pagesift/pagesift/proto/pagesift/v1"
 	"github.com/pagesift/pagesift/services/browser/cdp"
 	"github.com/pagesift/pagesift/services/browser/dom"
@@ -13,9 +15,10 @@ import (
 	"github.com/pagesift/pagesift/services/browser/page"
 )
 
-// What model APIs accept. The size limit applies to the image in base64.
+// What model APIs accept. They take longer sides only while a conversation has few images. The size is in base64.
 const (
-	longestSide  = 8000
+	defaultSide  = 2000
+	smallestSide = 100
 	largestImage = 5_000_000
 
 	// smallestScale keeps the text of a long page legible; what does not fit then is cut off.
@@ -32,9 +35,24 @@ func screenshot(c *Call, args *pb.TakeScreenshot) error {
 	if args.GetFullPage() && args.GetTarget() != "" {
 		return fault.Invalid("give fullPage or a target, not both")
 	}
-	area, beyondViewport, err := areaOf(c, args)
+	longestSide := float64(cmp.Or(args.GetMaxSide(), defaultSide))
+	if longestSide < smallestSide || longestSide > catalog.MaxImageSide {
+		return fault.Invalid("an image's longest side is %d to %d px", smallestSide, catalog.MaxImageSide)
+	}
+	area, origin, beyondViewport, err := areaOf(c, args)
 	if err != nil {
 		return err
+	}
+	var labels []label
+	captured := format
+	if args.GetLabels() {
+		if format == "webp" {
+			return fault.Invalid("labels are drawn on a png or jpeg image, not on webp")
+		}
+		if labels, err = labelsOf(c, origin); err != nil {
+			return err
+		}
+		captured = "png"
 	}
 	ratio, err := c.tab.Screen.PixelRatio(c.ctx)
 	if err != nil {
@@ -49,6 +67,9 @@ func screenshot(c *Call, args *pb.TakeScreenshot) error {
 
 	wanted := map[string]float64{"css": 1, "device": ratio}[unit] // image pixels for each CSS pixel
 	scale := min(wanted, max(longestSide/max(area.Width, area.Height), smallestScale))
+	if !beyondViewport { // what is on the screen is never cut
+		scale = min(scale, longestSide/max(area.Width, area.Height))
+	}
 	if most := longestSide / scale; area.Width > most+1 || area.Height > most+1 {
 		c.note("Only the first %.0f×%.0f of %.0f×%.0f px are shown.", min(area.Width, most), min(area.Height, most), area.Width, area.Height)
 	}
@@ -56,12 +77,17 @@ func screenshot(c *Call, args *pb.TakeScreenshot) error {
 	for {
 		area.Scale = scale / ratio
 		reply, err := cdp.As[cdp.Encoded](c.tab.Call(c.ctx, cdp.PageCaptureScreenshot{
-			Format: cdp.PageCaptureScreenshotFormat(format), Clip: &area, CaptureBeyondViewport: beyondViewport,
+			Format: cdp.PageCaptureScreenshotFormat(captured), Clip: &area, CaptureBeyondViewport: beyondViewport,
 		}))
 		if err != nil {
 			return err
 		}
 		encoded := reply.Data
+		if args.GetLabels() {
+			if encoded, err = drawLabels(encoded, area, labels, format); err != nil {
+				return err
+			}
+		}
 		if len(encoded) > largestImage {
 			scale *= 0.9 * math.Sqrt(largestImage/float64(len(encoded)))
 			continue
@@ -73,8 +99,8 @@ func screenshot(c *Call, args *pb.TakeScreenshot) error {
 	}
 }
 
-// areaOf returns what to capture, in CSS pixels of the document.
-func areaOf(c *Call, args *pb.TakeScreenshot) (area cdp.PageViewport, beyondViewport bool, err error) {
+// areaOf returns what to capture and where the viewport begins, in CSS pixels of the document.
+func areaOf(c *Call, args *pb.TakeScreenshot) (area cdp.PageViewport, origin page.Point, beyondViewport bool, err error) {
 	var box page.Box
 	if args.GetTarget() != "" {
 		err = c.withTarget(args.GetTarget(), func(a *page.Act, n *dom.Node) (err error) {
@@ -88,23 +114,24 @@ func areaOf(c *Call, args *pb.TakeScreenshot) (area cdp.PageViewport, beyondView
 		err = c.sync()
 	}
 	if err != nil {
-		return area, false, err
+		return area, origin, false, err
 	}
 	metrics, err := cdp.As[cdp.PageGetLayoutMetricsResult](c.tab.Call(c.ctx, cdp.PageGetLayoutMetrics{}))
 	if err != nil {
-		return area, false, err
+		return area, origin, false, err
 	}
 	view, content := metrics.CSSVisualViewport, metrics.CSSContentSize
+	origin = page.Point{X: view.PageX - view.OffsetX, Y: view.PageY - view.OffsetY}
 	area = cdp.PageViewport{X: view.PageX, Y: view.PageY, Width: view.ClientWidth, Height: view.ClientHeight}
 	switch {
 	case args.GetFullPage():
 		whole := cdp.PageViewport{Width: content.Width, Height: content.Height}
-		return whole, whole.Width > area.Width || whole.Height > area.Height, err
+		return whole, origin, whole.Width > area.Width || whole.Height > area.Height, err
 	case args.GetTarget() != "":
 		beyondViewport = box.X < 0 || box.Y < 0 || box.X+box.Width > area.Width || box.Y+box.Height > area.Height
 		area = cdp.PageViewport{X: area.X + box.X, Y: area.Y + box.Y, Width: math.Ceil(box.Width), Height: math.Ceil(box.Height)}
 	}
-	return area, beyondViewport, err
+	return area, origin, beyondViewport, err
 }
 
 func pdf(c *Call) error {

@@ -3,7 +3,7 @@ package actions
 import (
 	"cmp"
 	"errors"
-	"strconv"
+	"fmt"
 	"strings"
 
 	"github.com/pagesift/pagesift/internal/snapshot"
@@ -18,57 +18,83 @@ const mostOptionsNamed = 20
 
 func isSelect(n *dom.Node) bool { return n.Tag == "select" }
 
+// suggestionsOf returns the datalist of an input, or nil.
+func suggestionsOf(n *dom.Node) *dom.Node {
+	if n.Tag != "input" || !n.Has("list") {
+		return nil
+	}
+	return n.ByID(n.Attr("list"))
+}
+
 func selectOption(c *Call, args *pb.SelectOption) error {
 	var custom *dom.Node
 	err := c.withTarget(args.GetTarget(), func(a *page.Act, n *dom.Node) error {
 		list := controlOf(n, isSelect)
-		if list == nil {
-			custom = n
-			return openList(a, n)
+		if custom = nil; list == nil {
+			if custom = n; !a.Attempt.Fresh {
+				return page.ErrBehind
+			}
+			return enabled(n)
 		}
 		if err := enabled(list); err != nil {
 			return err
 		}
-		custom = nil
 		return listOptions(a.Fields().SelectOptions(list, args.GetValues()), list)
 	})
 	if err != nil || custom == nil {
 		return err
 	}
-	for _, value := range args.GetValues() {
-		if err := click(c, &pb.Click{Target: "option " + strconv.Quote(value)}); err != nil {
-			return c.stopAt(err)
-		}
+	if input := controlOf(custom, func(n *dom.Node) bool { return n.Tag == "input" && n.Has("list") }); input != nil && suggestionsOf(input) != nil {
+		return takeSuggestion(c, input, args)
 	}
-	return nil
+	return chooseIn(c, custom, args)
 }
 
-// openList opens a drop-down that the page has built itself.
-func openList(a *page.Act, n *dom.Node) error {
-	role := axtree.Role(n)
-	if role == "listbox" || n.Attr("aria-expanded") == "true" {
-		return nil
+// takeSuggestion types an option of a datalist, whose popup is drawn outside the page.
+func takeSuggestion(c *Call, input *dom.Node, args *pb.SelectOption) error {
+	if len(args.GetValues()) != 1 {
+		return fault.Invalid("%s takes one value", page.Name(input))
 	}
-	if role != "combobox" && !n.Has("aria-haspopup") && controlOf(n, func(inner *dom.Node) bool { return axtree.Role(inner) == "combobox" }) == nil {
-		return fault.Invalid("%s is not a drop-down or a list of options", page.Name(n))
+	wanted := args.GetValues()[0]
+	var values []string
+	for _, option := range everyNode(suggestionsOf(input), func(n *dom.Node) bool { return n.Tag == "option" }) {
+		var text string
+		for _, child := range option.Children {
+			text += child.Text
+		}
+		value := cmp.Or(option.Attr("value"), strings.TrimSpace(text))
+		if values = append(values, value); sameWords(value, wanted) || sameWords(cmp.Or(option.Attr("label"), text), wanted) {
+			return typeText(c, &pb.Type{Target: args.GetTarget(), Text: value})
+		}
 	}
-	return clickOn(a, n, leftClick)
+	return fmt.Errorf("%s does not suggest %s; %s", page.Name(input), snapshot.Quote(wanted), itHas(values))
+}
+
+func sameWords(a, b string) bool {
+	return strings.EqualFold(strings.Join(strings.Fields(a), " "), strings.Join(strings.Fields(b), " "))
 }
 
 // listOptions adds what can be chosen to an error about what cannot.
 func listOptions(err error, list *dom.Node) error {
-	var obstacle *page.Obstacle
-	if !errors.As(err, &obstacle) || !obstacle.NoOption {
+	obstacle, ok := errors.AsType[*page.Obstacle](err)
+	if !ok || !obstacle.NoOption {
 		return err
 	}
 	var names []string
 	for _, option := range descendants(list, func(n *dom.Node) bool { return n.Tag == "option" }) {
-		if len(names) == mostOptionsNamed {
-			names = append(names, "…")
-			break
-		}
-		names = append(names, snapshot.Quote(axtree.Describe(option).Name))
+		names = append(names, axtree.Describe(option).Name)
 	}
-	obstacle.Reason += "; it has " + cmp.Or(strings.Join(names, ", "), "none")
+	obstacle.Reason += "; " + itHas(names)
 	return obstacle
+}
+
+func itHas(names []string) string {
+	var quoted []string
+	for _, name := range names[:min(len(names), mostOptionsNamed)] {
+		quoted = append(quoted, snapshot.Quote(name))
+	}
+	if len(names) > mostOptionsNamed {
+		quoted = append(quoted, fmt.Sprintf("and %d more", len(names)-mostOptionsNamed))
+	}
+	return "it has " + cmp.Or(strings.Join(quoted, ", "), "none")
 }

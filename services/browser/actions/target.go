@@ -1,22 +1,17 @@
 package actions
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
-	"time"
 
+	pb "github.com/pagesift/pagesift/proto/pagesift/v1"
 	"github.com/pagesift/pagesift/services/browser/axtree"
 	"github.com/pagesift/pagesift/services/browser/dom"
 	"github.com/pagesift/pagesift/services/browser/page"
 )
 
-const (
-	// A target that is missing or blocked is waited for while the page keeps changing, up to the action timeout.
-	// On a page that has been still for stillFor, waiting longer would only delay the error.
-	stillFor   = 500 * time.Millisecond
-	retryEvery = 100 * time.Millisecond
-	mostMisses = 4
-)
+const mostMisses = 4
 
 // look brings the mirror up to date and finds a target, without waiting for it.
 func (c *Call) look(target string) (*dom.Node, error) {
@@ -30,10 +25,21 @@ func (c *Call) look(target string) (*dom.Node, error) {
 // withTarget finds a target and acts on it, again and again while something that may pass is in the way.
 // A ref is first tried against the mirror as it stands, which saves a round trip when the page has not changed.
 func (c *Call) withTarget(target string, act func(*page.Act, *dom.Node) error) error {
-	attempt := page.Attempt{Fresh: !isRef(target)}
-	began := time.Now()
-	changedAt, lines, misses := began, c.tab.Mirror.Lines(), 0
-	for {
+	var aim *pb.Aim
+	err := c.withElement((&revealer{Call: c, text: target}).findOrReveal, !isRef(target), func(a *page.Act, n *dom.Node) error {
+		aim = aimOf(c.tab, n)
+		return act(a, n)
+	})
+	if err == nil {
+		c.noteAim(aim)
+	}
+	return err
+}
+
+// withElement is withTarget for any way to find an element. With fresh, the mirror is brought up to date first.
+func (c *Call) withElement(find func() (*dom.Node, error), fresh bool, act func(*page.Act, *dom.Node) error) error {
+	attempt, misses := page.Attempt{Fresh: fresh}, 0
+	for wait := c.newPatience(); ; attempt.Fresh = true {
 		if attempt.Fresh {
 			if err := errors.Join(c.sync(), c.tab.Dialogs.Blocked()); err != nil {
 				return err
@@ -42,57 +48,52 @@ func (c *Call) withTarget(target string, act func(*page.Act, *dom.Node) error) e
 				return errors.New("the tab closed before the target could be reached")
 			}
 		}
-		n, err := c.find(target)
+		n, err := find()
 		if err == nil {
-			aim := aimOf(c.tab, n)
 			if err = c.do(func(a *page.Act) error {
 				a.Attempt = attempt
 				return act(a, n)
 			}); err == nil {
-				c.noteAim(aim)
 				return nil
 			}
 		}
 
 		var obstacle *page.Obstacle
-		late := time.Since(began) > c.settings.ActionTimeout
 		switch {
+		case errors.Is(err, page.ErrHovered):
+			attempt.Resumed = true
+			attempt.Hovers++
 		case errors.Is(err, page.ErrScrolled) || errors.Is(err, page.ErrMissed):
 			if misses++; misses > mostMisses {
 				return err
 			}
 			attempt.Resumed, attempt.Centre = true, misses > 1 || errors.Is(err, page.ErrMissed)
 		case errors.Is(err, page.ErrBehind) || errors.Is(err, page.ErrInterrupted):
-			if late {
+			if wait.late() {
 				return err
 			}
 		case errors.As(err, &obstacle) || errors.As(err, &errMissing{}):
-			if now := c.tab.Mirror.Lines(); now != lines {
-				changedAt, lines = time.Now(), now
+			if !attempt.Fresh {
+				continue
 			}
-			if attempt.Fresh && (late || time.Since(changedAt) > stillFor) {
-				return c.explain(err, obstacle)
-			}
-			if attempt.Fresh {
-				if err := c.tab.Mirror.AwaitMutation(c.ctx, retryEvery); err != nil {
-					return err
-				}
+			if more, stopped := wait.more(); !more {
+				return cmp.Or(stopped, c.explain(err, obstacle))
 			}
 		case n != nil || attempt.Fresh:
 			return err
 		}
-		attempt.Fresh = true
 	}
 }
 
-// await finds a target in a mirror that is up to date, and waits for it if it is missing.
+// await finds a target in a mirror that is up to date, and waits for it if it is missing. It sends no input.
 func (c *Call) await(target string) (found *dom.Node, err error) {
-	err = c.withTarget(target, func(a *page.Act, n *dom.Node) error {
-		if found = n; !a.Attempt.Fresh {
-			return page.ErrBehind
-		}
+	err = c.withElement(func() (*dom.Node, error) { return c.find(target) }, true, func(_ *page.Act, n *dom.Node) error {
+		found = n
 		return nil
 	})
+	if err == nil {
+		c.noteAim(aimOf(c.tab, found))
+	}
 	return found, err
 }
 
@@ -119,7 +120,26 @@ func (c *Call) explain(err error, obstacle *page.Obstacle) error {
 	if dialogs := descendants(by.Parent, isDialog); len(dialogs) == 1 && axtree.Describe(by).Name == "" {
 		by = dialogs[0]
 	}
-	return fmt.Errorf("%s is covered by %s", page.Name(obstacle.Element), c.identify(by))
+	return fmt.Errorf("%s is covered by %s", page.Name(obstacle.Element), c.identifyCover(by, obstacle.Element))
+}
+
+// identifyCover gives a ref to the whole layer that a cover is part of, such as a banner with the button that closes it.
+func (c *Call) identifyCover(by, covered *dom.Node) string {
+	tree, _ := c.tab.Mirror.Tree()
+	holdsCovered := func(n *dom.Node) bool {
+		return closest(covered, func(around *dom.Node) bool { return around == n }) != nil
+	}
+	isButton := func(n *dom.Node) bool { return axtree.OwnRole(n) == "button" }
+	for layer := by; layer != nil && !holdsCovered(layer) && axtree.Name(by) == ""; layer = layer.Parent {
+		if len(descendants(layer, isButton)) > 0 {
+			by = layer
+			break
+		}
+	}
+	if lines := tree.Scoped(by).Children; len(lines) == 1 && lines[0].Element.GetRef() != "" {
+		return fmt.Sprintf("%s [ref=%s]", page.Name(by), lines[0].Element.GetRef())
+	}
+	return c.identify(by)
 }
 
 func enabled(n *dom.Node) error {

@@ -1,7 +1,6 @@
 package cdp
 
 import (
-	"runtime"
 	"strings"
 	"sync"
 
@@ -10,8 +9,10 @@ import (
 
 // The bits of the modifiers that change what a key does.
 const (
-	Shift = input.ModifierShift
-	Meta  = input.ModifierMeta
+	Shift   = input.ModifierShift
+	Meta    = input.ModifierMeta
+	Control = input.ModifierControl
+	Alt     = input.ModifierAlt
 )
 
 // Key is one key of a US keyboard, or a character that no such key makes.
@@ -72,10 +73,7 @@ var Keys = sync.OnceValue(func() map[string]Key {
 	}
 	aliases := map[string]string{
 		"\n": "enter", "return": "enter", "esc": "escape", "del": "delete", "ctrl": "control", "cmd": "meta", "command": "meta", "option": "alt",
-		"left": "arrowleft", "up": "arrowup", "right": "arrowright", "down": "arrowdown", "controlormeta": "control",
-	}
-	if runtime.GOOS == "darwin" {
-		aliases["controlormeta"] = "meta"
+		"left": "arrowleft", "up": "arrowup", "right": "arrowright", "down": "arrowdown", "\t": "tab",
 	}
 	for alias, name := range aliases {
 		byName[alias] = byName[name]

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 	"sync"
 	"sync/atomic"
 
@@ -37,6 +38,8 @@ type Browser struct {
 	*chromium.Browser
 	Root    *cdp.Session
 	Version string
+	// OnMac is true of a browser that runs on macOS, which need not be this machine's system.
+	OnMac bool
 	// Borrowed is true of a browser that somebody else started.
 	Borrowed bool
 
@@ -101,7 +104,7 @@ func (e *Engine) start(ctx context.Context) (b *Browser, err error) {
 		return nil, fmt.Errorf("the browser did not start: %w", err)
 	}
 	reply, _ := cdp.As[cdp.BrowserGetVersionResult](version.Wait(ctx))
-	b.Version = reply.Product
+	b.Version, b.OnMac = reply.Product, strings.Contains(reply.UserAgent, "Macintosh")
 	b.started.Store(true)
 	return b, nil
 }

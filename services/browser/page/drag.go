@@ -1,22 +1,116 @@
 package page
 
 import (
+	"cmp"
 	"errors"
+	"time"
 
 	pb "github.com/pagesift/pagesift/proto/pagesift/v1"
 	"github.com/pagesift/pagesift/services/browser/cdp"
+	"github.com/pagesift/pagesift/services/browser/dom"
 )
 
-// dragSteps is enough moves to pass any threshold at which a page or the browser starts a drag.
-const dragSteps = 5
+const (
+	// dragSteps is enough moves, and nudge enough pixels, to pass the threshold at which a page or the browser starts a drag.
+	dragSteps    = 5
+	nudge        = 8
+	longestPause = time.Second
+)
+
+// DragEnd is where a drag ends: on an element or at one Side of it, "before" or "after", and then an Offset away.
+type DragEnd struct {
+	Element *dom.Node
+	Side    string
+	Offset  Point
+	// Refind is called if the element has gone.
+	Refind func() (*dom.Node, error)
+}
+
+// Drag presses at a point, lets carry move the pointer, and lets go: where it began, if carry fails.
+func (m Mouse) Drag(from Point, carry func() error) error {
+	if err := m.MoveTo(from); err != nil {
+		return err
+	}
+	// An item that lifts only when it is held has started a timer, which settling waits for.
+	err := cmp.Or(m.Press("left"), m.pause())
+	if err == nil {
+		err = carry()
+	}
+	if err != nil {
+		return cmp.Or(err, m.MoveTo(from), m.Release("left"))
+	}
+	return cmp.Or(m.pause(), m.Release("left"))
+}
+
+// pause lets the page catch up in the middle of a drag.
+func (m Mouse) pause() error {
+	defer m.extend()
+	m.since = time.Now().Add(longestPause - settleLimit)
+	return m.settle()
+}
+
+// DragOnto drags an item from a point on it.
+func (m Mouse) DragOnto(item *dom.Node, from Point, end DragEnd) error {
+	return m.Drag(from, func() (err error) {
+		if end.Element == item && end.Side == "" {
+			return m.MoveTo(Point{from.X + end.Offset.X, from.Y + end.Offset.Y})
+		}
+		// The drag must have begun before the page scrolls under it.
+		if err := cmp.Or(m.MoveTo(Point{from.X + nudge, from.Y + nudge}), m.pause()); err != nil {
+			return err
+		}
+		if !end.Element.Live() {
+			if end.Element, err = end.Refind(); err != nil {
+				return err
+			}
+		}
+		began := m.sideOf(item, end)
+		if err := m.carryTo(end); err != nil || end.Side == "" {
+			return err
+		}
+		// A list that makes room as the item comes may have put it on the other side.
+		if err := m.pause(); err != nil {
+			return err
+		}
+		if now := m.sideOf(item, end); now != "" && now != began && now != end.Side {
+			return m.carryTo(end)
+		}
+		return nil
+	})
+}
+
+func (m Mouse) sideOf(item *dom.Node, end DragEnd) string {
+	v, err := m.tab.Mirror.viewOf(item)
+	if err != nil || end.Side == "" || item.Doc != end.Element.Doc {
+		return ""
+	}
+	side, _ := m.tab.ask(m.ctx, v.call("sideOf", item.ID, end.Element.ID)) // a page that cannot say stops the drag too
+	return side.Str
+}
+
+func (m Mouse) carryTo(end DragEnd) error {
+	v, err := m.tab.Mirror.viewOf(end.Element)
+	if err != nil {
+		return err
+	}
+	spot, err := m.tab.ask(m.ctx, v.call("dropSpot", end.Element.ID, end.Side))
+	if err := cmp.Or(err, problemOf(end.Element, spot)); err != nil {
+		return err
+	}
+	project, err := m.tab.Layout.projection(m.ctx, v)
+	if err != nil {
+		return err
+	}
+	at := project(pointOf(spot))
+	return m.MoveTo(Point{at.X + end.Offset.X, at.Y + end.Offset.Y})
+}
 
 // MoveTo moves the mouse, and with a button held drags.
 func (m Mouse) MoveTo(to Point) error {
 	m.frame = true
 	p := &m.tab.pointer
 	if p.held == "" {
-		err := m.deliver(m.move(to, nil))
-		return err
+		return m.deliver(m.move(to, nil))
 	}
 	from := p.at
 	for step := 1.0; step <= dragSteps; step++ {
@@ -79,6 +173,10 @@ func (m Mouse) Drop(at Point, uploads []*pb.File, data map[string]string) error 
 	if err != nil {
 		return err
 	}
+	return m.dropPaths(at, paths, data)
+}
+
+func (m Mouse) dropPaths(at Point, paths []string, data map[string]string) error {
 	const anyOperation = 1 | 2 | 16
 	drag := cdp.InputDragData{Items: []*cdp.InputDragDataItem{}, Files: paths, DragOperationsMask: anyOperation}
 	for kind, text := range data {

@@ -1,6 +1,7 @@
 package page
 
 import (
+	"cmp"
 	"errors"
 
 	"github.com/tidwall/gjson"
@@ -19,6 +20,8 @@ type Attempt struct {
 	Centre bool `json:"centre"`
 	// Resumed continues the action of an attempt that scrolled, so that what the scroll set going is waited for too.
 	Resumed bool `json:"resumed"`
+	// Hovers counts the attempts that hovered to bring the element out.
+	Hovers int `json:"-"`
 }
 
 // Obstacle is a reason that an element cannot be acted on now, which may pass.
@@ -30,6 +33,8 @@ type Obstacle struct {
 	By *dom.Node
 	// NoOption means that a list lacks what was to be chosen.
 	NoOption bool
+
+	assistive bool // assistive tools can press it all the same
 }
 
 func (o *Obstacle) Error() string { return Name(o.Element) + " " + o.Reason }
@@ -38,10 +43,16 @@ func (o *Obstacle) Error() string { return Name(o.Element) + " " + o.Reason }
 // to be found anew.
 var ErrScrolled = errors.New("the target would not stay in view")
 
+// ErrHovered means that the element was out of reach, and the pointer has been put on what is around it.
+var ErrHovered = errors.New("hovering does not bring the target out")
+
+// mostHovers is as deep as menus nest.
+const mostHovers = 4
+
 // Name returns how an error refers to an element.
 func Name(n *dom.Node) string { return snapshot.Label(axtree.Describe(n)) }
 
-var formats = map[string]string{
+var pickerFormats = map[string]string{
 	"date": "2030-12-31", "time": "13:45", "datetime-local": "2030-12-31T13:45", "month": "2030-12", "week": "2030-W05",
 	"color": "#336699", "range": "42",
 }
@@ -60,7 +71,18 @@ func (a *Act) onElement(n *dom.Node, guarded bool, method string, arg any) (*vie
 		return nil, reply, err
 	}
 	a.frame = a.frame || reply.Get("scrolled").Bool()
-	return v, reply, problemOf(n, reply)
+	if spot := reply.Get("hover"); spot.Exists() && a.Attempt.Hovers < mostHovers {
+		project, err := a.tab.Layout.projection(a.ctx, v)
+		if err != nil {
+			return nil, reply, err
+		}
+		return nil, reply, cmp.Or(a.Mouse().MoveTo(project(pointOf(spot))), ErrHovered)
+	}
+	err = problemOf(n, reply)
+	if obstacle, ok := errors.AsType[*Obstacle](err); ok {
+		obstacle.assistive = reply.Get("assistive").Bool()
+	}
+	return v, reply, err
 }
 
 // change is onElement for a method that is input itself.
@@ -91,7 +113,13 @@ func problemOf(n *dom.Node, reply gjson.Result) error {
 	case "unfocusable":
 		return &Obstacle{Element: n, Reason: "does not take the focus"}
 	case "format":
-		return fault.Invalid("%s is a %s field, which takes a value like %s", Name(n), detail, formats[detail])
+		return fault.Invalid("%s is a %s field, which takes a value like %s", Name(n), detail, cmp.Or(pickerFormats[detail], "42"))
+	case "textless":
+		return fault.Invalid("%s does not take text", Name(n))
+	case "no-text":
+		return &Obstacle{Element: n, Reason: "does not show the text " + snapshot.Quote(detail)}
+	case "disabled":
+		return &Obstacle{Element: cmp.Or(n.Doc.Node(int(reply.Get("by").Int())), n), Reason: "is disabled"}
 	case "single":
 		return fault.Invalid("%s takes one value", Name(n))
 	case "no-option":
@@ -105,5 +133,19 @@ func covered(n, by *dom.Node) error {
 	if by == nil || by.Parent == nil {
 		return &Obstacle{Element: n, Reason: "is covered by another element"}
 	}
+	for around := n; around != nil; around = around.Parent {
+		if around == by {
+			return &Obstacle{Element: n, Reason: "moves away when the pointer arrives"}
+		}
+	}
 	return &Obstacle{Element: n, Reason: "is covered by " + Name(by), By: by}
+}
+
+// Focused returns the element that has a document's focus, or nil.
+func (m *Mirror) Focused(doc *dom.Document) *dom.Node {
+	v, err := m.viewOf(doc.Root)
+	if err != nil {
+		return nil
+	}
+	return doc.Node(v.focus)
 }

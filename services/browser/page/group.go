@@ -63,6 +63,7 @@ type Group struct {
 	staged    []string // folders of uploads
 	guests    []string // the IDs of the person's tabs that have been listed, from FirstGuestIndex
 	recording *recording
+	clip      clip
 
 	// mu guards whatever events change, in the group and in its tabs.
 	mu        sync.Mutex

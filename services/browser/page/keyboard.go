@@ -3,7 +3,6 @@ package page
 import (
 	"errors"
 	"slices"
-	"strings"
 
 	"github.com/pagesift/pagesift/services/browser/cdp"
 )
@@ -11,7 +10,10 @@ import (
 // Keyboard sends keys to whatever has the focus.
 type Keyboard struct{ *Act }
 
+func (k Keyboard) onMac() bool { return k.tab.group.Browser.OnMac }
+
 func (k Keyboard) event(kind cdp.InputDispatchKeyEventType, c Chord) *cdp.Call {
+	c = c.on(k.onMac())
 	event := cdp.InputDispatchKeyEvent{
 		Type: kind, Modifiers: c.modifiers.bits(), Key: c.key.Key, Code: c.key.Code, WindowsVirtualKeyCode: c.key.KeyCode,
 	}
@@ -19,7 +21,7 @@ func (k Keyboard) event(kind cdp.InputDispatchKeyEventType, c Chord) *cdp.Call {
 		event.Location = &c.key.Location
 	}
 	if kind == cdp.InputDispatchKeyEventTypeKeyDown {
-		event.Text, event.Commands = c.key.Text, c.commands()
+		event.Text, event.Commands = c.key.Text, c.commands(k.onMac())
 		if event.Text == "" {
 			event.Type = cdp.InputDispatchKeyEventTypeRawKeyDown
 		}
@@ -40,38 +42,29 @@ func (k Keyboard) release(modifiers Modifiers) (last *cdp.Call) {
 	return last
 }
 
-// Press presses and releases a key in whatever has the focus.
-func (k Keyboard) Press(c Chord) error {
+func (k Keyboard) stroke(c Chord) error {
 	k.hold(c.modifiers)
 	k.event(cdp.InputDispatchKeyEventTypeKeyDown, c)
 	last := k.event(cdp.InputDispatchKeyEventTypeKeyUp, c)
 	if len(c.modifiers) > 0 {
 		last = k.release(c.modifiers)
 	}
-	if err := k.deliver(last); err != nil {
+	return k.deliver(last)
+}
+
+// Press presses and releases a key in whatever has the focus.
+func (k Keyboard) Press(c Chord) error {
+	if c = c.on(k.onMac()); c.pastes() {
+		return k.pasteBy(c)
+	}
+	if err := k.stroke(c); err != nil {
 		return err
 	}
 	if c.scrolls() || c.key.Key == "Tab" {
 		k.frame = true
 	}
-	if c.reloads() && !k.keyWasTaken() {
+	if c.reloads(k.onMac()) && !k.keyWasTaken() {
 		return k.Navigator().Reload()
-	}
-	return nil
-}
-
-func (k Keyboard) typeKeys(text string) error {
-	for _, character := range strings.ReplaceAll(text, "\r\n", "\n") {
-		k.extend()
-		if err := k.Press(Chord{key: keyFor(string(character))}); err != nil {
-			return err
-		}
-		k.tab.group.mu.Lock()
-		interrupted := k.tab.interrupted()
-		k.tab.group.mu.Unlock()
-		if interrupted {
-			return nil
-		}
 	}
 	return nil
 }

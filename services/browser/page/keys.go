@@ -1,7 +1,6 @@
 package page
 
 import (
-	"runtime"
 	"slices"
 	"strings"
 	"unicode/utf8"
@@ -24,6 +23,9 @@ func (m Modifiers) bits() (bits int) {
 func keyNamed(name string) (cdp.Key, error) {
 	if utf8.RuneCountInString(name) == 1 {
 		return keyFor(name), nil
+	}
+	if strings.EqualFold(name, commandKey.Key) {
+		return commandKey, nil
 	}
 	if known, ok := cdp.Keys()[strings.ToLower(name)]; ok {
 		return known, nil
@@ -85,19 +87,70 @@ func (c Chord) scrolls() bool {
 	return slices.Contains([]string{"PageUp", "PageDown", "Home", "End", " "}, c.key.Key) || strings.HasPrefix(c.key.Key, "Arrow")
 }
 
-// On macOS these shortcuts belong to the menu bar, which our input does not pass through.
-var macCommands = map[string]string{"a": "selectAll", "c": "copy", "x": "cut", "v": "paste", "z": "undo", "Z": "redo"}
+// commandKey stands for ControlOrMeta until the browser's system is known.
+var commandKey = func() cdp.Key {
+	key := cdp.OtherKey("ControlOrMeta", "")
+	key.Bit = cdp.Control
+	return key
+}()
 
-func (c Chord) commands() []string {
-	if command := macCommands[c.key.Key]; runtime.GOOS == "darwin" && c.modifiers.bits()&cdp.Meta != 0 && command != "" {
-		return []string{command}
+func systemKey(key cdp.Key, mac bool) cdp.Key {
+	switch {
+	case key != commandKey:
+		return key
+	case mac:
+		return cdp.Keys()["meta"]
+	}
+	return cdp.Keys()["control"]
+}
+
+func (m Modifiers) on(mac bool) (keys Modifiers) {
+	for _, key := range m {
+		keys = append(keys, systemKey(key, mac))
+	}
+	return keys
+}
+
+// on returns the chord as it is pressed on macOS, or on any other system.
+func (c Chord) on(mac bool) Chord { return Chord{systemKey(c.key, mac), c.modifiers.on(mac)} }
+
+type shortcut struct {
+	modifiers int
+	code      string
+}
+
+// On macOS the menu bar and the text system turn these keys into commands, and our input passes through neither.
+var macCommands = map[shortcut]string{
+	{cdp.Meta, "KeyA"}: "selectAll", {cdp.Meta, "KeyC"}: "copy", {cdp.Meta, "KeyX"}: "cut", {cdp.Meta, "KeyV"}: "paste",
+	{cdp.Meta, "KeyZ"}: "undo", {cdp.Meta | cdp.Shift, "KeyZ"}: "redo",
+	{cdp.Meta, "Backspace"}: "deleteToBeginningOfLine", {cdp.Alt, "Backspace"}: "deleteWordBackward", {cdp.Alt, "Delete"}: "deleteWordForward",
+	{cdp.Meta, "ArrowLeft"}: "moveToLeftEndOfLine", {cdp.Meta, "ArrowRight"}: "moveToRightEndOfLine",
+	{cdp.Meta, "ArrowUp"}: "moveToBeginningOfDocument", {cdp.Meta, "ArrowDown"}: "moveToEndOfDocument",
+	{cdp.Alt, "ArrowLeft"}: "moveWordLeft", {cdp.Alt, "ArrowRight"}: "moveWordRight",
+	{cdp.Control, "KeyA"}: "moveToBeginningOfParagraph", {cdp.Control, "KeyE"}: "moveToEndOfParagraph", {cdp.Control, "KeyK"}: "deleteToEndOfParagraph",
+}
+
+func (c Chord) commands(mac bool) []string {
+	bits := c.modifiers.bits()
+	exact, unshifted := macCommands[shortcut{bits, c.key.Code}], macCommands[shortcut{bits &^ cdp.Shift, c.key.Code}]
+	switch {
+	case mac && exact != "":
+		return []string{exact}
+	case mac && strings.HasPrefix(unshifted, "move"):
+		return []string{unshifted + "AndModifySelection"}
 	}
 	return nil
 }
 
+// pastes reports whether it is a shortcut for pasting on some system.
+func (c Chord) pastes() bool {
+	bits := c.modifiers.bits()
+	return (c.key.Code == "KeyV" && bits&(cdp.Control|cdp.Meta) != 0) || (c.key.Code == "Insert" && bits == cdp.Shift)
+}
+
 // reloads reports whether it is the browser's shortcut for reloading, which our input does not reach.
-func (c Chord) reloads() bool {
-	command := cdp.Keys()["controlormeta"].Bit
+func (c Chord) reloads(mac bool) bool {
+	command := systemKey(commandKey, mac).Bit
 	bits := c.modifiers.bits() &^ cdp.Shift
 	return (c.key.Code == "F5" && bits&^command == 0) || (c.key.Code == "KeyR" && bits == command)
 }

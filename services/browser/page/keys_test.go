@@ -5,6 +5,21 @@ import (
 	"testing"
 )
 
+func TestCommandsFollowTheBrowsersSystem(t *testing.T) {
+	// Each is the modifiers' bits and the commands, on macOS and then elsewhere.
+	for text, want := range map[string]string{
+		"ControlOrMeta+a": "4 [selectAll] 2 []", "Meta+Shift+z": "12 [redo] 12 []", "Meta+Backspace": "4 [deleteToBeginningOfLine] 4 []",
+		"Meta+ArrowLeft": "4 [moveToLeftEndOfLine] 4 []", "Meta+Shift+ArrowDown": "12 [moveToEndOfDocumentAndModifySelection] 12 []",
+		"Meta+Alt+a": "5 [] 5 []", "ArrowLeft": "0 [] 0 []",
+	} {
+		chord, err := ParseChord(text)
+		mac, other := chord.on(true), chord.on(false)
+		if got := fmt.Sprint(mac.modifiers.bits(), mac.commands(true), other.modifiers.bits(), other.commands(false)); got != want || err != nil {
+			t.Errorf("%q is %s (%v), want %s", text, got, err, want)
+		}
+	}
+}
+
 func TestParseChord(t *testing.T) {
 	// Each is the key, its code, what it types, and the modifiers' bits. A chord that is refused has none.
 	for text, want := range map[string]string{

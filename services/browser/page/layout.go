@@ -4,6 +4,8 @@ import (
 	"context"
 	"errors"
 
+	"github.com/tidwall/gjson"
+
 	"github.com/pagesift/pagesift/services/browser/cdp"
 	"github.com/pagesift/pagesift/services/browser/dom"
 )
@@ -13,6 +15,8 @@ type Layout struct{ tab *Tab }
 
 // Point is a place in CSS pixels.
 type Point struct{ X, Y float64 }
+
+func pointOf(spot gjson.Result) Point { return Point{spot.Get("x").Num, spot.Get("y").Num} }
 
 // Box is a rectangle in CSS pixels of the tab's viewport.
 type Box struct{ X, Y, Width, Height float64 }
@@ -58,6 +62,15 @@ func (l *Layout) projection(ctx context.Context, v *view) (func(Point) Point, er
 
 // Boxes returns where elements are.
 func (l *Layout) Boxes(ctx context.Context, nodes []*dom.Node) (map[*dom.Node]Box, error) {
+	return l.measure(ctx, "boxes", nodes)
+}
+
+// Exposed returns the part of each element that is neither clipped nor covered, which may be empty.
+func (l *Layout) Exposed(ctx context.Context, nodes []*dom.Node) (map[*dom.Node]Box, error) {
+	return l.measure(ctx, "exposedBoxes", nodes)
+}
+
+func (l *Layout) measure(ctx context.Context, method string, nodes []*dom.Node) (map[*dom.Node]Box, error) {
 	boxes := make(map[*dom.Node]Box, len(nodes))
 	for _, v := range l.tab.Mirror.views() {
 		var ids []int
@@ -69,7 +82,7 @@ func (l *Layout) Boxes(ctx context.Context, nodes []*dom.Node) (map[*dom.Node]Bo
 		if len(ids) == 0 {
 			continue
 		}
-		rects, err := l.tab.ask(ctx, v.call("boxes", ids))
+		rects, err := l.tab.ask(ctx, v.call(method, ids))
 		if err != nil {
 			return nil, err
 		}

@@ -97,6 +97,7 @@ func (m *Mirror) apply(v *view, facts gjson.Result, patch string) error {
 	t.group.Masker.AddHeader("Cookie", facts.Get("cookies").Str)
 	noteRefused(t, facts.Get("refused"))
 	v.focus = int(facts.Get("focus").Int())
+	t.group.noteCopied(facts.Get("copied"))
 	if v.frame == t.main {
 		m.title = clean(facts.Get("title").Str, longestURL)
 	}

@@ -1,14 +1,12 @@
 package page
 
 import (
-	"errors"
 	"time"
 
 	"github.com/segmentio/encoding/json"
 
 	"github.com/pagesift/pagesift/internal/snapshot"
 	"github.com/pagesift/pagesift/services/browser/cdp"
-	"github.com/pagesift/pagesift/services/browser/dom"
 	"github.com/pagesift/pagesift/services/browser/fault"
 )
 
@@ -49,7 +47,7 @@ type Click struct {
 func (m Mouse) event(kind cdp.InputDispatchMouseEventType, button Button, count int, modifiers Modifiers) *cdp.Call {
 	p := &m.tab.pointer
 	event := cdp.InputDispatchMouseEvent{
-		Type: kind, X: p.at.X, Y: p.at.Y, Modifiers: modifiers.bits(), ClickCount: count,
+		Type: kind, X: p.at.X, Y: p.at.Y, Modifiers: modifiers.on(m.Keyboard().onMac()).bits(), ClickCount: count,
 		Button: cdp.InputMouseButton(button), Buttons: new(buttonBits[p.held]),
 	}
 	if p.held != "" {
@@ -87,81 +85,4 @@ func (m Mouse) ClickAt(at Point, click Click) error {
 	err := m.deliver(last)
 	m.Keyboard().release(click.Modifiers)
 	return err
-}
-
-// Aim returns where in the tab's viewport an element can be reached.
-func (m Mouse) Aim(n *dom.Node) (Point, error) {
-	return m.aim(n, false)
-}
-
-func (m Mouse) aim(n *dom.Node, guarded bool) (Point, error) {
-	t := m.tab
-	v, spot, err := m.onElement(n, guarded, "aim", guarded)
-	if err != nil {
-		return Point{}, err
-	}
-	if spot.Get("scrolled").Bool() && !m.Attempt.Centre {
-		// One frame brings the scroll event, and the next whatever its handlers put off until then.
-		for range 2 {
-			if _, err := t.ask(m.ctx, v.call("nextFrame")); err != nil {
-				return Point{}, err
-			}
-		}
-		return Point{}, ErrScrolled
-	}
-	if v.frame != t.main && m.Attempt.Centre {
-		// Outer frames in other processes scroll later, and the browser routes input by what was last drawn.
-		for _, drawn := range []*view{t.main.view, v, t.main.view} {
-			if _, err := t.ask(m.ctx, drawn.call("nextFrame")); err != nil {
-				return Point{}, err
-			}
-		}
-	}
-	project, err := t.Layout.projection(m.ctx, v)
-	if err != nil {
-		return Point{}, err
-	}
-	at := project(Point{spot.Get("x").Num, spot.Get("y").Num})
-	if v.frame != t.main && !m.Attempt.Centre {
-		if hit, err := t.ask(m.ctx, t.main.view.call("frameAt", at.X, at.Y)); err != nil || !hit.Bool() {
-			return at, errors.Join(err, ErrMissed)
-		}
-	}
-	return at, nil
-}
-
-// ErrMissed means that the pointer did not reach an element that its own frame had in view.
-var ErrMissed = errors.New("the pointer could not reach the target")
-
-// ClickOn clicks an element. A press that would land on anything else is swallowed, and is Do's error.
-func (m Mouse) ClickOn(n *dom.Node, click Click) error {
-	guarded := n.Tag != "iframe" && n.Tag != "frame" && n.Tag != "embed" && n.Tag != "object"
-	at, err := m.aim(n, guarded)
-	if err != nil {
-		return err
-	}
-	target, err := m.tab.Mirror.viewOf(n)
-	if err != nil {
-		return err
-	}
-	if guarded {
-		m.verify = func() error { return m.checkLanding(n, target) }
-	}
-	return m.ClickAt(at, click)
-}
-
-func (m Mouse) checkLanding(n *dom.Node, target *view) error {
-	// A document that did not report has been left or stopped, by the click.
-	if landed, reported := m.landed[target]; !reported || landed < 0 {
-		return nil
-	}
-	for v, landed := range m.landed {
-		if landed > 0 {
-			return covered(n, v.doc.Node(landed))
-		}
-	}
-	if target.frame == m.tab.main { // there is no other frame that it could have gone to, so a second press might repeat it
-		return errors.New("the page did not take the click; if a request has opened the browser's own login prompt, navigating closes it")
-	}
-	return ErrMissed
 }

@@ -2,11 +2,13 @@
 
 import { onHook } from './channel.js';
 import { takeCookies } from './cookies.js';
-import { focusField, focusedElement, selectOptions } from './fields.js';
+import { focusedElement, takeCopied } from './clipboard.js';
+import { inputMethods } from './input.js';
 import { addShadowRoot, isBehind, nearestRecord, records, roots, startOver, takePatch } from './mirror.js';
 import { isConnected } from './natives.js';
-import { elementAt, elementOf, findSpot, guardPress, releaseGuard, scroll } from './pointer.js';
 import { takeRefused } from './prompts.js';
+import { elementAt, elementOf } from './pointer.js';
+import { guardPress, releaseGuard } from './press.js';
 import { supplySheet, wantedSheets } from './rules.js';
 import { armSettling, dueIn, nextFrame, nextMutation, settle, takeAnimated } from './settle.js';
 import { takeTransients } from './transients.js';
@@ -45,6 +47,7 @@ function collect(stamp, more) {
     sheets: [...wantedSheets],
     declarative,
     refused: takeRefused(),
+    copied: takeCopied(),
   };
   declarative = false;
   return `${JSON.stringify(facts)}\n${patch}`;
@@ -91,7 +94,6 @@ function idsOf(search) {
 
 /** @type {any} */ (globalThis).sensor = {
   arm,
-  scroll: (/** @type {number} */ id, /** @type {string} */ direction, /** @type {number} */ pixels) => scroll(records.get(id), direction, pixels),
   document: () => document,
   frameAt: (/** @type {number} */ x, /** @type {number} */ y) => !!elementAt(x, y)?.matches('iframe, frame, object, embed'),
   keyWasTaken: () => !!lastKey?.defaultPrevented,
@@ -99,13 +101,7 @@ function idsOf(search) {
   nextFrame,
   addShadowRoot,
   supplySheet,
-  focusField: onTarget(focusField),
-  selectOptions: onTarget(selectOptions),
-  aim: onTarget((record, centre, /** @type {boolean} */ guarded) => {
-    const spot = findSpot(record, centre);
-    if (guarded && !('problem' in spot)) guardPress(record);
-    return spot;
-  }),
+  ...inputMethods(onTarget),
 
   /** @type {(options: {stamp: number, frame: boolean, limit: number, whole: boolean}) => Promise<string>} */
   async settle({ stamp, frame, limit, whole }) {

@@ -1,16 +1,28 @@
-// Finds where a person would click an element, and makes sure that the click lands there.
+// Finds where a person would put the pointer to reach an element.
 
-import { recordOf } from './facts.js';
+import { clickListeners, recordOf } from './facts.js';
 import { nearestRecord, shadowRootOf } from './mirror.js';
 import { closest, isShown, matches } from './natives.js';
 
 /** @typedef {import('./facts.js').Mirrored} Mirrored */
-/** @typedef {{problem: string, by?: number, detail?: string}} Problem `by` is the element in the way. */
+/**
+ * @typedef {object} Problem
+ * @property {string} problem
+ * @property {number} [by] The element in the way.
+ * @property {string} [detail]
+ * @property {Spot} [hover] Where the pointer may bring the target out.
+ * @property {boolean} [assistive] Assistive tools can press it all the same.
+ */
 /** @typedef {{x: number, y: number, scrolled: boolean}} Spot */
 
-const CONTROL = 'a[href], button, input, select, textarea, [role=button], [role=link], [role=checkbox], [role=switch]';
+export const CONTROL = 'a[href], button, input, select, textarea, summary, [role=button], [role=link], [role=checkbox], [role=radio], ' +
+  '[role=switch], [role=tab], [role=option], [role^=menuitem]';
 const SPOTS = [[0.5, 0.5], [0.25, 0.5], [0.75, 0.5], [0.5, 0.15], [0.5, 0.85], [0.05, 0.5], [0.95, 0.5]];
-const PRESS_EVENTS = ['pointerdown', 'mousedown', 'pointerup', 'mouseup', 'click', 'auxclick', 'dblclick', 'contextmenu'];
+const FINE_STEPS = 12, MOST_STROKES = 20, MOST_HOVER_LEVELS = 6;
+const FINE_SPOTS = Array.from({ length: FINE_STEPS ** 2 }, (_, i) => [(i % FINE_STEPS + 0.5) / FINE_STEPS, (Math.floor(i / FINE_STEPS) + 0.5) / FINE_STEPS]);
+
+/** @type {(element: Element) => DOMRect} */
+export const clientBox = (element) => Element.prototype.getBoundingClientRect.call(element);
 
 /** @param {Mirrored} record */
 export function elementOf(record) {
@@ -46,10 +58,38 @@ const labelsOf = (element) => element instanceof HTMLInputElement ? [...element.
  * @param {Element | null} hit
  * @param {Mirrored} target
  */
-function reaches(hit, target) {
+export function reaches(hit, target) {
   const element = elementOf(target);
-  return !!hit && (isInside(hit, element) || labelsOf(element).some((label) => isInside(hit, label)) ||
-    closest(element, CONTROL) === hit || (isInside(element, hit) && !!shadowRootOf(hit) && getComputedStyle(element).pointerEvents !== 'none'));
+  if (!hit) return false;
+  if (isInside(hit, element) || labelsOf(element).some((label) => isInside(hit, label))) return true;
+  if (!isInside(element, hit)) return false;
+  const taker = takerOf(target);
+  return (!!taker && isInside(hit, taker)) || (!!shadowRootOf(hit) && getComputedStyle(element).pointerEvents !== 'none');
+}
+
+/**
+ * The control that takes the clicks on a part of it.
+ * @param {Mirrored} part
+ * @returns {Element | undefined}
+ */
+function takerOf(part) {
+  for (let record = part; record.parent; record = record.parent) {
+    if (!record.tag) continue;
+    if (matches(record.node, `${CONTROL}, label`)) return record.node;
+    if (clickListeners.has(record.node) && getComputedStyle(record.node).cursor === 'pointer') return record.node;
+  }
+}
+
+/**
+ * Whether a node is in a layer that lies over the page.
+ * @param {Mirrored | null | undefined} record
+ * @param {Mirrored} within
+ */
+export function isOverlay(record, within) {
+  for (; record?.parent && record !== within; record = record.parent) {
+    if (getComputedStyle(record.node).position === 'fixed' || matches(record.node, 'dialog, [role=dialog]')) return true;
+  }
+  return false;
 }
 
 /** @param {Element} area */
@@ -91,6 +131,76 @@ function rectsOf(record) {
   return own.length ? own : record.children.slice(0, 20).flatMap(rectsOf);
 }
 
+/** @type {(target: Mirrored) => Mirrored[]} */
+const surfacesOf = (target) => [target, ...labelsOf(elementOf(target)).flatMap((label) => recordOf(label) ?? [])];
+
+/** @type {(target: Mirrored) => DOMRect[]} */
+export const surfaceRects = (target) => surfacesOf(target).flatMap(rectsOf);
+
+/**
+ * @param {DOMRect} rect
+ * @param {number[][]} spots
+ */
+function pointsIn(rect, spots) {
+  const left = Math.max(rect.left, 0), width = Math.min(rect.right, innerWidth) - left;
+  const top = Math.max(rect.top, 0), height = Math.min(rect.bottom, innerHeight) - top;
+  return width < 1 || height < 1 ? [] : spots.map(([across, down]) => ({ x: left + width * across, y: top + height * down }));
+}
+
+/**
+ * Points within and along the shapes of a drawing, most of whose bounds may be empty.
+ * @param {Element} element
+ */
+function* paintedPoints(element) {
+  if (!(element instanceof SVGElement)) return;
+  const shapes = [element, ...element.querySelectorAll('*')].filter((shape) => shape instanceof SVGGraphicsElement && isShown(shape));
+  for (const shape of shapes.slice(0, MOST_STROKES)) {
+    yield* pointsIn(clientBox(shape), SPOTS.slice(0, 1));
+    if (!(shape instanceof SVGGeometryElement)) continue;
+    const length = shape.getTotalLength(), toScreen = shape.getScreenCTM() ?? undefined;
+    for (const part of [0.5, 0.3, 0.7, 0.1, 0.9]) {
+      const { x, y } = DOMPoint.fromPoint(shape.getPointAtLength(length * part)).matrixTransform(toScreen);
+      yield { x, y };
+    }
+  }
+}
+
+/**
+ * @param {Mirrored} target
+ * @param {boolean} thorough
+ */
+function* pointsOn(target, thorough) {
+  const rects = surfaceRects(target).slice(0, 10);
+  for (const rect of rects) yield* pointsIn(rect, SPOTS);
+  yield* paintedPoints(elementOf(target));
+  if (thorough) for (const rect of rects.slice(0, 3)) yield* pointsIn(rect, FINE_SPOTS);
+}
+
+/**
+ * Looks, without scrolling, for a point at which the target is on top, and not one of the controls within it.
+ * @param {Mirrored} target
+ * @param {boolean} [thorough]
+ * @returns {{point?: {x: number, y: number}, cover?: Element}}
+ */
+export function spotInView(target, thorough = false) {
+  const element = elementOf(target), label = closest(element, 'label');
+  const meant = label instanceof HTMLLabelElement && takerOf(target) === label ? label.control : null;
+  let cover, onControl;
+  for (const point of pointsOn(target, thorough)) {
+    const hit = elementAt(point.x, point.y);
+    if (!hit || !reaches(hit, target)) {
+      cover ??= hit ?? undefined;
+      continue;
+    }
+    const control = closest(hit, CONTROL);
+    if (!control || control === meant || isInside(element, control)) return { point };
+    // A wrapper may be pressed on the control that fills it. A link in a label does not press the label's field.
+    if (meant || !isInside(control, element)) cover = control;
+    else onControl ??= point;
+  }
+  return onControl && !thorough ? spotInView(target, true) : { point: onControl, cover };
+}
+
 /**
  * Scrolls the target into view if need be, and returns a point at which it is on top.
  * @param {Mirrored} target
@@ -99,115 +209,61 @@ function rectsOf(record) {
  */
 export function findSpot(target, centre) {
   const element = elementOf(target);
-  const surfaces = [target, ...labelsOf(element).flatMap((label) => recordOf(label) ?? [])];
-  let box = target.tag === 'area' ? imageOf(element) : surfaces.map(elementOf).find(isShown);
+  let box = target.tag === 'area' ? imageOf(element) : surfacesOf(target).map(elementOf).find(isShown);
   for (let record = target.parent; !box && record?.parent && !target.unrendered; record = record.parent) {
     if (getComputedStyle(element).visibility !== 'visible') break;
     if (isShown(record.node)) box = record.node;
   }
-  if (!box || !surfaces.flatMap(rectsOf).length) return { problem: 'hidden' };
+  if (!box || (!surfaceRects(target).length && paintedPoints(element).next().done)) return { problem: 'hidden' };
 
-  /** @type {Element | null} */
-  let cover = null;
+  let cover;
+  const position = () => `${clientBox(box).x} ${clientBox(box).y}`, former = position();
   for (const block of /** @type {const} */ ([null, 'center', 'end', 'start'])) {
     if (block) Element.prototype.scrollIntoView.call(box, { block, inline: 'center', behavior: 'instant' });
     else if (centre) continue;
-    let fallback;
-    for (const { x, y } of surfaces.flatMap(rectsOf).slice(0, 10).flatMap(pointsIn)) {
-      const hit = elementAt(x, y);
-      if (!hit || !reaches(hit, target)) {
-        if (block) cover ??= hit;
-        continue;
-      }
-      // A row is better clicked beside its buttons than on one.
-      const control = closest(hit, CONTROL);
-      if (!control || control === element || !isInside(control, element) || matches(element, 'label')) return { x, y, scrolled: !!block };
-      fallback ??= { x, y, scrolled: !!block };
-    }
-    if (fallback) return fallback;
+    const found = spotInView(target, block === 'center');
+    if (found.point) return { ...found.point, scrolled: centre || (!!block && position() !== former) };
+    if (block) cover ??= found.cover;
   }
   if (!cover) return { problem: 'outside' };
   return isInside(element, cover) ? { problem: 'unreachable' } : { problem: 'covered', by: nearestRecord(cover)?.id };
 }
 
-/** @param {DOMRect} rect */
-function pointsIn(rect) {
-  const left = Math.max(rect.left, 0), width = Math.min(rect.right, innerWidth) - left;
-  const top = Math.max(rect.top, 0), height = Math.min(rect.bottom, innerHeight) - top;
-  return width < 1 || height < 1 ? [] : SPOTS.map(([across, down]) => ({ x: left + width * across, y: top + height * down }));
-}
-
 /**
- * The page can change between aiming and pressing, if only because the pointer arrives.
- * @type {{target: Mirrored | undefined, landed: number, expires: number} | null}
+ * Where to hover for a target that is out of reach: on the nearest thing around it that is not.
+ * @param {Mirrored} target
+ * @param {Mirrored | undefined} cover
+ * @returns {Spot | undefined}
  */
-let guard = null;
-const LANDED = -1, GUARD_FOR = 5000;
-
-/** @param {Event} event */
-function checkPress(event) {
-  if (!guard || !event.isTrusted || !(event instanceof MouseEvent) || event.timeStamp > guard.expires) return;
-  if (!guard.landed) {
-    const hit = elementAt(event.clientX, event.clientY);
-    guard.landed = guard.target && reaches(hit, guard.target) ? LANDED : nearestRecord(hit)?.id ?? 1;
+export function hoverSpot(target, cover) {
+  let levels = 0;
+  for (let around = target.parent; around?.parent && around.tag !== 'body' && levels < MOST_HOVER_LEVELS; around = around.parent) {
+    if (!isShown(around.node)) continue;
+    levels++;
+    if (cover && isOverlay(cover, around)) return;
+    const spot = findSpot(around, false);
+    if (!('problem' in spot)) return matches(around.node, ':hover') && !spot.scrolled ? undefined : spot;
   }
-  if (guard.landed === LANDED) return;
-  event.preventDefault();
-  event.stopImmediatePropagation();
-}
-
-function listenForPresses() {
-  for (const type of PRESS_EVENTS) addEventListener(type, checkPress, true);
-}
-listenForPresses();
-
-/**
- * Swallows the next press unless it lands on the target.
- * @param {Mirrored | undefined} target Absent if it is in another frame.
- */
-export function guardPress(target) {
-  listenForPresses();
-  guard = { target, landed: 0, expires: performance.now() + GUARD_FOR };
-}
-
-/** Ends the guard, and returns -1 if the press landed, the element that it would have hit, or 0 if none came. */
-export function releaseGuard() {
-  const landed = guard?.landed ?? 0;
-  guard = null;
-  return landed;
 }
 
 /**
- * Scrolls the nearest scroller at or around the target, or without one the page's main scroller.
- * @param {Mirrored | undefined} target
- * @param {string} direction
- * @param {number} pixels
+ * The part of an element that the viewport and the boxes around it leave in view.
+ * @param {Mirrored} target
+ * @param {boolean} [beyondViewport]
  */
-export function scroll(target, direction, pixels) {
-  const across = direction === 'left' || direction === 'right';
-  /** @type {(element: Element) => number} */
-  const range = (element) => across ? element.scrollWidth - element.clientWidth : element.scrollHeight - element.clientHeight;
-  /** @type {(record: Mirrored | null | undefined) => Element | undefined} */
-  const around = (record) => !record ? undefined : record.overflows && range(record.node) > 1 ? record.node : around(record.parent);
-  const page = document.scrollingElement ?? document.documentElement;
-  const scroller = target ? around(target) ?? widestInside(target, range) ?? page :
-    range(page) > 1 ? page : widestInside(/** @type {Mirrored} */ (recordOf(document)), range) ?? page;
-
-  const position = () => Math.abs(Math.round(across ? scroller.scrollLeft : scroller.scrollTop));
-  const from = position();
-  const step = direction === 'top' || direction === 'bottom' ? scroller.scrollHeight :
-    pixels || 0.85 * (across ? scroller.clientWidth : scroller.clientHeight);
-  scroller.scrollBy({ [across ? 'left' : 'top']: /up|top|left/.test(direction) ? -step : step, behavior: 'instant' });
-  return { from, to: position(), range: range(scroller) };
-}
-
-/**
- * @param {Mirrored} record
- * @param {(element: Element) => number} range
- * @returns {Element | undefined}
- */
-function widestInside(record, range) {
-  if (record.overflows && range(record.node) > 1) return record.node;
-  return record.children.flatMap((child) => widestInside(child, range) ?? [])
-    .sort((a, b) => b.clientWidth * b.clientHeight - a.clientWidth * a.clientHeight)[0];
+export function visiblePart(target, beyondViewport) {
+  let { left, top, right, bottom } = surfaceRects(target)[0] ?? new DOMRect();
+  /** @param {DOMRect} box */
+  const clip = (box) => {
+    [left, top, right, bottom] = [Math.max(left, box.left), Math.max(top, box.top), Math.min(right, box.right), Math.min(bottom, box.bottom)];
+  };
+  if (!beyondViewport) clip(new DOMRect(0, 0, innerWidth, innerHeight));
+  let { position } = getComputedStyle(elementOf(target));
+  for (let around = target.parent; around?.parent && around.tag !== 'body' && position !== 'fixed'; around = around.parent) {
+    const style = getComputedStyle(around.node);
+    if (position === 'absolute' && style.position === 'static' && style.transform === 'none') continue;
+    if (style.overflow !== 'visible' && style.display !== 'inline' && style.display !== 'contents') clip(clientBox(around.node));
+    position = style.position;
+  }
+  return right - left >= 1 && bottom - top >= 1 ? new DOMRect(left, top, right - left, bottom - top) : null;
 }

@@ -1,0 +1,54 @@
+// Finds where a drag should end.
+
+import { records } from './mirror.js';
+import { clientBox, elementOf, spotInView, visiblePart } from './pointer.js';
+
+/** @typedef {import('./facts.js').Mirrored} Mirrored */
+
+// Trees take a drop in the middle half of a row to mean "into".
+const NEAR_EDGE = 0.15;
+
+/**
+ * @param {number} id
+ * @param {'' | 'before' | 'after'} side
+ * @returns {{x: number, y: number} | import('./pointer.js').Problem}
+ */
+export function dropSpot(id, side) {
+  const target = records.get(id);
+  if (!target) return { problem: 'behind' };
+  const element = elementOf(target);
+  if (side || !visiblePart(target)) /** @type {any} */ (Element.prototype).scrollIntoViewIfNeeded.call(element);
+  const part = visiblePart(target);
+  if (!part) return { problem: 'hidden' };
+  const middle = { x: part.x + part.width / 2, y: part.y + part.height / 2 };
+  if (!side) {
+    // What is being dragged, or a shield that the drag has put up, may well cover all of it.
+    const { point, cover } = spotInView(target);
+    return cover && point ? point : middle;
+  }
+  const across = runsAcross(element), backwards = across && getComputedStyle(element).direction === 'rtl';
+  const share = (side === 'before') !== backwards ? NEAR_EDGE : 1 - NEAR_EDGE;
+  return across ? { ...middle, x: part.x + part.width * share } : { ...middle, y: part.y + part.height * share };
+}
+
+/**
+ * Whether an item's neighbours stand beside it.
+ * @param {Element} item
+ * @returns {boolean}
+ */
+function runsAcross(item) {
+  const own = clientBox(item), neighbours = [item.previousElementSibling, item.nextElementSibling].flatMap((other) => other ? clientBox(other) : []);
+  if (!neighbours.length) return !!item.parentElement && runsAcross(item.parentElement);
+  return neighbours.some((other) => other.width > 0 && Math.abs(other.top - own.top) < own.height / 2 && Math.abs(other.left - own.left) > other.width / 2);
+}
+
+/**
+ * On which side of an item another stands in their list, or '' if they share none.
+ * @param {number} id
+ * @param {number} otherId
+ */
+export function sideOf(id, otherId) {
+  const [item, other] = [id, otherId].map((each) => records.get(each)?.node);
+  if (!item || !other || !other.parentNode?.contains(item)) return '';
+  return other.compareDocumentPosition(item) & Node.DOCUMENT_POSITION_PRECEDING ? 'before' : 'after';
+}
