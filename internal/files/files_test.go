@@ -91,6 +91,18 @@ func TestPathsThatLeadOutsideAreDenied(t *testing.T) {
 	}
 }
 
+func TestReadAllFollowsNoLinkInAFolder(t *testing.T) {
+	setUp(t)
+	g := must(New("", false))
+	check(os.Mkdir("empty", 0o700))
+	for path, want := range map[string]string{".": "work/docs/Note.PDF", "to-docs/": "docs/Note.PDF", "docs/Note.PDF": "Note.PDF", "to-dir": "", "empty": ""} {
+		found, err := g.ReadAll(path)
+		if (err != nil) != (want == "") || err == nil && (len(found) != 1 || found[0].Name != want || string(found[0].Data) != "note") {
+			t.Errorf("ReadAll(%s) is %v, %v; want %q", path, found, err, want)
+		}
+	}
+}
+
 func TestUnrestricted(t *testing.T) {
 	setUp(t)
 	g := must(New("", true))

@@ -1154,7 +1154,7 @@ func (*Empty) Descriptor() ([]byte, []int) {
 // A file's contents. Files travel by value, so the browser may run on another machine.
 type File struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
-	// A base name, without folders.
+	// A base name. A file of a folder to upload has its path from that folder on, as in "album/one.png".
 	Name          string `protobuf:"bytes,1,opt,name=name,proto3" json:"name,omitempty"`
 	MimeType      string `protobuf:"bytes,2,opt,name=mime_type,json=mimeType,proto3" json:"mime_type,omitempty"`
 	Data          []byte `protobuf:"bytes,3,opt,name=data,proto3" json:"data,omitempty"`
@@ -1481,7 +1481,9 @@ type Click struct {
 	// "left" (default), "right" or "middle".
 	Button string `protobuf:"bytes,3,opt,name=button,proto3" json:"button,omitempty"`
 	// "Alt", "Control", "ControlOrMeta", "Meta", "Shift".
-	Modifiers     []string `protobuf:"bytes,4,rep,name=modifiers,proto3" json:"modifiers,omitempty"`
+	Modifiers []string `protobuf:"bytes,4,rep,name=modifiers,proto3" json:"modifiers,omitempty"`
+	// Select this piece of the target's text instead.
+	SelectText    string `protobuf:"bytes,170,opt,name=select_text,json=selectText,proto3" json:"select_text,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1544,6 +1546,13 @@ func (x *Click) GetModifiers() []string {
 	return nil
 }
 
+func (x *Click) GetSelectText() string {
+	if x != nil {
+		return x.SelectText
+	}
+	return ""
+}
+
 // Replaces what a field holds.
 type Type struct {
 	state  protoimpl.MessageState `protogen:"open.v1"`
@@ -1552,8 +1561,10 @@ type Type struct {
 	Text string `protobuf:"bytes,2,opt,name=text,proto3" json:"text,omitempty"`
 	// Press Enter afterwards.
 	Submit bool `protobuf:"varint,3,opt,name=submit,proto3" json:"submit,omitempty"`
-	// One key at a time.
-	Slowly        bool `protobuf:"varint,4,opt,name=slowly,proto3" json:"slowly,omitempty"`
+	// One key at a time, at the caret.
+	Slowly bool `protobuf:"varint,4,opt,name=slowly,proto3" json:"slowly,omitempty"`
+	// Paste it at the caret.
+	Paste         bool `protobuf:"varint,170,opt,name=paste,proto3" json:"paste,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1612,6 +1623,13 @@ func (x *Type) GetSubmit() bool {
 func (x *Type) GetSlowly() bool {
 	if x != nil {
 		return x.Slowly
+	}
+	return false
+}
+
+func (x *Type) GetPaste() bool {
+	if x != nil {
+		return x.Paste
 	}
 	return false
 }
@@ -1873,9 +1891,14 @@ func (x *FormField) GetValue() string {
 }
 
 type Drag struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
-	StartTarget   string                 `protobuf:"bytes,1,opt,name=start_target,json=startTarget,proto3" json:"start_target,omitempty"`
-	EndTarget     string                 `protobuf:"bytes,2,opt,name=end_target,json=endTarget,proto3" json:"end_target,omitempty"`
+	state       protoimpl.MessageState `protogen:"open.v1"`
+	StartTarget string                 `protobuf:"bytes,1,opt,name=start_target,json=startTarget,proto3" json:"start_target,omitempty"`
+	EndTarget   string                 `protobuf:"bytes,2,opt,name=end_target,json=endTarget,proto3" json:"end_target,omitempty"`
+	// "before" or "after" the end. By default on it.
+	Position string `protobuf:"bytes,170,opt,name=position,proto3" json:"position,omitempty"`
+	// CSS pixels from there.
+	OffsetX       float64 `protobuf:"fixed64,171,opt,name=offset_x,json=offsetX,proto3" json:"offset_x,omitempty"`
+	OffsetY       float64 `protobuf:"fixed64,172,opt,name=offset_y,json=offsetY,proto3" json:"offset_y,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1922,6 +1945,27 @@ func (x *Drag) GetEndTarget() string {
 		return x.EndTarget
 	}
 	return ""
+}
+
+func (x *Drag) GetPosition() string {
+	if x != nil {
+		return x.Position
+	}
+	return ""
+}
+
+func (x *Drag) GetOffsetX() float64 {
+	if x != nil {
+		return x.OffsetX
+	}
+	return 0
+}
+
+func (x *Drag) GetOffsetY() float64 {
+	if x != nil {
+		return x.OffsetY
+	}
+	return 0
 }
 
 // Drops files or data from outside the page.
@@ -3006,8 +3050,12 @@ type TakeScreenshot struct {
 	// "css" (default) or "device".
 	Scale          string `protobuf:"bytes,4,opt,name=scale,proto3" json:"scale,omitempty"`
 	OmitBackground bool   `protobuf:"varint,5,opt,name=omit_background,json=omitBackground,proto3" json:"omit_background,omitempty"`
-	unknownFields  protoimpl.UnknownFields
-	sizeCache      protoimpl.SizeCache
+	// Draw the ref of each operable element.
+	Labels bool `protobuf:"varint,170,opt,name=labels,proto3" json:"labels,omitempty"`
+	// In pixels. Default 2000, and at most 8000.
+	MaxSide       uint32 `protobuf:"varint,171,opt,name=max_side,json=maxSide,proto3" json:"max_side,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
 }
 
 func (x *TakeScreenshot) Reset() {
@@ -3073,6 +3121,20 @@ func (x *TakeScreenshot) GetOmitBackground() bool {
 		return x.OmitBackground
 	}
 	return false
+}
+
+func (x *TakeScreenshot) GetLabels() bool {
+	if x != nil {
+		return x.Labels
+	}
+	return false
+}
+
+func (x *TakeScreenshot) GetMaxSide() uint32 {
+	if x != nil {
+		return x.MaxSide
+	}
+	return 0
 }
 
 type MouseMove struct {
@@ -3965,17 +4027,20 @@ const file_pagesift_v1_action_proto_rawDesc = "" +
 	"\x06params\x18\x02 \x01(\v2\x17.google.protobuf.StructR\x06params\x12\x14\n" +
 	"\x05frame\x18\x03 \x01(\tR\x05frame\"\x1c\n" +
 	"\bNavigate\x12\x10\n" +
-	"\x03url\x18\x01 \x01(\tR\x03url\"x\n" +
+	"\x03url\x18\x01 \x01(\tR\x03url\"\x9a\x01\n" +
 	"\x05Click\x12\x16\n" +
 	"\x06target\x18\x01 \x01(\tR\x06target\x12!\n" +
 	"\fdouble_click\x18\x02 \x01(\bR\vdoubleClick\x12\x16\n" +
 	"\x06button\x18\x03 \x01(\tR\x06button\x12\x1c\n" +
-	"\tmodifiers\x18\x04 \x03(\tR\tmodifiers\"b\n" +
+	"\tmodifiers\x18\x04 \x03(\tR\tmodifiers\x12 \n" +
+	"\vselect_text\x18\xaa\x01 \x01(\tR\n" +
+	"selectText\"y\n" +
 	"\x04Type\x12\x16\n" +
 	"\x06target\x18\x01 \x01(\tR\x06target\x12\x12\n" +
 	"\x04text\x18\x02 \x01(\tR\x04text\x12\x16\n" +
 	"\x06submit\x18\x03 \x01(\bR\x06submit\x12\x16\n" +
-	"\x06slowly\x18\x04 \x01(\bR\x06slowly\"\x1c\n" +
+	"\x06slowly\x18\x04 \x01(\bR\x06slowly\x12\x15\n" +
+	"\x05paste\x18\xaa\x01 \x01(\bR\x05paste\"\x1c\n" +
 	"\bPressKey\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\"\x1f\n" +
 	"\x05Hover\x12\x16\n" +
@@ -3989,11 +4054,14 @@ const file_pagesift_v1_action_proto_rawDesc = "" +
 	"\x06target\x18\x01 \x01(\tR\x06target\x12\x12\n" +
 	"\x04name\x18\x02 \x01(\tR\x04name\x12\x12\n" +
 	"\x04type\x18\x03 \x01(\tR\x04type\x12\x14\n" +
-	"\x05value\x18\x04 \x01(\tR\x05value\"H\n" +
+	"\x05value\x18\x04 \x01(\tR\x05value\"\x9d\x01\n" +
 	"\x04Drag\x12!\n" +
 	"\fstart_target\x18\x01 \x01(\tR\vstartTarget\x12\x1d\n" +
 	"\n" +
-	"end_target\x18\x02 \x01(\tR\tendTarget\"\xb1\x01\n" +
+	"end_target\x18\x02 \x01(\tR\tendTarget\x12\x1b\n" +
+	"\bposition\x18\xaa\x01 \x01(\tR\bposition\x12\x1a\n" +
+	"\boffset_x\x18\xab\x01 \x01(\x01R\aoffsetX\x12\x1a\n" +
+	"\boffset_y\x18\xac\x01 \x01(\x01R\aoffsetY\"\xb1\x01\n" +
 	"\x04Drop\x12\x16\n" +
 	"\x06target\x18\x01 \x01(\tR\x06target\x12'\n" +
 	"\x05files\x18\x02 \x03(\v2\x11.pagesift.v1.FileR\x05files\x12/\n" +
@@ -4071,13 +4139,15 @@ const file_pagesift_v1_action_proto_rawDesc = "" +
 	"\x15NetworkRequestDetails\x12\x14\n" +
 	"\x05index\x18\x01 \x01(\x05R\x05index\x12\x12\n" +
 	"\x04part\x18\x02 \x01(\tR\x04part\x12\x17\n" +
-	"\aas_file\x18x \x01(\bR\x06asFile\"\x98\x01\n" +
+	"\aas_file\x18x \x01(\bR\x06asFile\"\xcd\x01\n" +
 	"\x0eTakeScreenshot\x12\x16\n" +
 	"\x06target\x18\x01 \x01(\tR\x06target\x12\x12\n" +
 	"\x04type\x18\x02 \x01(\tR\x04type\x12\x1b\n" +
 	"\tfull_page\x18\x03 \x01(\bR\bfullPage\x12\x14\n" +
 	"\x05scale\x18\x04 \x01(\tR\x05scale\x12'\n" +
-	"\x0fomit_background\x18\x05 \x01(\bR\x0eomitBackground\"'\n" +
+	"\x0fomit_background\x18\x05 \x01(\bR\x0eomitBackground\x12\x17\n" +
+	"\x06labels\x18\xaa\x01 \x01(\bR\x06labels\x12\x1a\n" +
+	"\bmax_side\x18\xab\x01 \x01(\rR\amaxSide\"'\n" +
 	"\tMouseMove\x12\f\n" +
 	"\x01x\x18\x01 \x01(\x01R\x01x\x12\f\n" +
 	"\x01y\x18\x02 \x01(\x01R\x01y\"w\n" +

@@ -169,7 +169,7 @@ func (m Mouse) Release(button Button) error {
 
 // Drop drops files and data from outside the page at a point.
 func (m Mouse) Drop(at Point, uploads []*pb.File, data map[string]string) error {
-	paths, err := m.tab.stage(uploads)
+	paths, err := m.stage(uploads)
 	if err != nil {
 		return err
 	}

@@ -60,7 +60,7 @@ type Group struct {
 
 	settings  *Settings
 	leave     func()
-	staged    []string // folders of uploads
+	staged    []*staged
 	guests    []string // the IDs of the person's tabs that have been listed, from FirstGuestIndex
 	recording *recording
 	clip      clip
@@ -126,7 +126,7 @@ func (g *Group) Close(ctx context.Context) {
 	g.restorePermissions(ctx)
 	g.downloads.saving.Wait()
 	for _, folder := range g.staged {
-		_ = os.RemoveAll(folder) // it goes with the profile in any case
+		_ = os.RemoveAll(folder.path) // it goes with the profile in any case
 	}
 }
 

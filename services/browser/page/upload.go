@@ -3,15 +3,10 @@ package page
 import (
 	"cmp"
 	"errors"
-	"os"
-	"path/filepath"
 	"slices"
-	"strings"
 
-	"github.com/pagesift/pagesift/internal/snapshot"
 	pb "github.com/pagesift/pagesift/proto/pagesift/v1"
 	"github.com/pagesift/pagesift/services/browser/cdp"
-	"github.com/pagesift/pagesift/services/browser/fault"
 )
 
 type chooser struct {
@@ -44,21 +39,63 @@ func (a *Act) Upload(uploads []*pb.File) error {
 	return nil
 }
 
+// These run on a file input. The browser lists a folder in the background.
+const (
+	awaitChangeScript = `function () { return new Promise((resolve) => this.addEventListener('change', () => resolve(), { once: true })); }`
+	attachScript      = `function (files) {
+		const data = new DataTransfer();
+		for (const { name, type, bytes } of files) {
+			const text = atob(bytes ?? ''), content = new Uint8Array(text.length);
+			for (let i = 0; i < text.length; i++) content[i] = text.charCodeAt(i);
+			data.items.add(new File([content], name, { type }));
+		}
+		this.files = data.files;
+		for (const type of ['input', 'change']) this.dispatchEvent(new Event(type, { bubbles: true, composed: type === 'input' }));
+	}`
+)
+
 func (a *Act) fillInput(open *chooser, uploads []*pb.File) error {
-	input, err := cdp.As[cdp.DOMDescribeNodeResult](a.tab.wait(a.ctx, open.session.Start(cdp.DOMDescribeNode{BackendNodeID: open.input}), settleLimit))
-	if err != nil && len(uploads) > 0 {
+	if len(uploads) == 0 {
+		a.Begin()
+		return nil
+	}
+	describe := open.session.Start(cdp.DOMDescribeNode{BackendNodeID: open.input})
+	resolve := open.session.Start(cdp.DOMResolveNode{BackendNodeID: open.input, ObjectGroup: objectGroup})
+	defer open.session.Send(cdp.RuntimeReleaseObjectGroup{ObjectGroup: objectGroup})
+	described, describeErr := cdp.As[cdp.DOMDescribeNodeResult](a.tab.wait(a.ctx, describe, settleLimit))
+	input, err := cdp.As[cdp.Resolved](a.tab.wait(a.ctx, resolve, settleLimit))
+	if err := cmp.Or(describeErr, err); err != nil {
 		return err
 	}
-	folder := input.Node != nil && slices.Contains(input.Node.Attributes, "webkitdirectory")
-	paths, err := a.tab.stageFor(uploads, folder, open.multiple)
+	onInput := func(script string, args ...any) *cdp.Call {
+		return open.session.Start(cdp.Raw{Method: "Runtime.callFunctionOn", Params: map[string]any{
+			"objectId": input.Object.ID, "functionDeclaration": script, "awaitPromise": true, "arguments": []any{map[string]any{"value": args}},
+		}})
+	}
+
+	folder := slices.Contains(described.Node.Attributes, "webkitdirectory")
+	paths, err := a.stageFor(uploads, folder, open.multiple)
+	if errors.Is(err, errElsewhere) && !folder {
+		var files []any
+		for _, upload := range uploads {
+			files = append(files, map[string]any{"name": upload.Name, "type": upload.MimeType, "bytes": upload.Data})
+		}
+		a.Begin()
+		return a.deliver(onInput(attachScript, files...))
+	}
 	if err != nil {
 		return err
 	}
 	a.Begin()
-	if len(paths) == 0 {
-		return nil
+	var listed *cdp.Call
+	if folder {
+		listed = onInput(awaitChangeScript)
 	}
-	return a.deliver(open.session.Start(cdp.DOMSetFileInputFiles{Files: paths, BackendNodeID: open.input}))
+	err = a.deliver(open.session.Start(cdp.DOMSetFileInputFiles{Files: paths, BackendNodeID: open.input}))
+	if err != nil || listed == nil {
+		return err
+	}
+	return a.deliver(listed)
 }
 
 // answerPicker answers showOpenFilePicker or showDirectoryPicker, in the way that the sensor's pickers.js describes.
@@ -69,7 +106,7 @@ func (a *Act) answerPicker(_ *chooser, uploads []*pb.File) error {
 		if wants == "" {
 			continue
 		}
-		paths, err := a.tab.stageFor(uploads, wants == "folder", wants == "files")
+		paths, err := a.stageFor(uploads, wants == "folder", wants == "files")
 		if err != nil {
 			return err
 		}
@@ -87,47 +124,4 @@ func (a *Act) answerPicker(_ *chooser, uploads []*pb.File) error {
 		return errors.New("the page's picker asks where to save a file, and can only be cancelled")
 	}
 	return nil
-}
-
-// stageFor is stage for a chooser, which takes either files or one folder.
-func (t *Tab) stageFor(uploads []*pb.File, folder, multiple bool) ([]string, error) {
-	for _, upload := range uploads {
-		if top, _, inFolder := strings.Cut(upload.Name, "/"); inFolder != folder {
-			wanted := map[bool]string{true: "a folder, and %s is a file", false: "files, and %s is a folder"}[folder]
-			return nil, fault.Invalid("the file chooser takes "+wanted, snapshot.Quote(top))
-		}
-	}
-	paths, err := t.stage(uploads)
-	if len(paths) > 1 && (folder || !multiple) {
-		return nil, fault.Invalid("the file chooser takes one %s, not %d", map[bool]string{true: "folder", false: "file"}[folder], len(paths))
-	}
-	return paths, err
-}
-
-// stage writes files where the browser can read them, for as long as the group lives. It returns the paths of the
-// files and the outermost folders.
-func (t *Tab) stage(uploads []*pb.File) (paths []string, err error) {
-	folders := map[string]string{} // where each outermost folder is staged
-	for _, upload := range uploads {
-		name, err := filepath.Localize(upload.Name)
-		if err != nil || name == "." {
-			return nil, fault.Invalid("%s is not a file's name, or its path within a folder", snapshot.Quote(upload.Name))
-		}
-		top, _, inFolder := strings.Cut(upload.Name, "/")
-		place := folders[top]
-		if place == "" || !inFolder {
-			if place, err = os.MkdirTemp(t.group.Browser.ScratchDir(), "upload"); err != nil {
-				return nil, err
-			}
-			t.group.staged, paths = append(t.group.staged, place), append(paths, filepath.Join(place, top))
-		}
-		if inFolder {
-			folders[top] = place
-		}
-		path := filepath.Join(place, name)
-		if err := cmp.Or(os.MkdirAll(filepath.Dir(path), 0o700), os.WriteFile(path, upload.Data, 0o600)); err != nil {
-			return nil, err
-		}
-	}
-	return paths, nil
 }

@@ -1,6 +1,7 @@
 // Tells the sensor, from the page's own world, of shadow roots, listeners and style sheet edits.
 
 import './logged.js';
+import './pickers.js';
 import './timers.js';
 import './work.js';
 import {

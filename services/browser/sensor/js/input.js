@@ -9,7 +9,7 @@ import { aimPress, pressAssistively } from './press.js';
 import { endWheeling, scroll, wheelOutcome } from './scrolling.js';
 import { readSelection, selectText } from './selecting.js';
 import { beginTyping, collapseToEnd, enterNextBox, insertLines, pasteText, readSelectedField, readTyping, selectField } from './typing.js';
-import { answerPicker, awaitPicked, describePicker } from './uploads.js';
+import { answerPicker, awaitPicked, describePicker, probeInput, probedBytes } from './uploads.js';
 
 /** @typedef {import('./facts.js').Mirrored} Mirrored */
 /** @typedef {(record: Mirrored, centre: boolean, argument: any) => any} Prepare */
@@ -45,5 +45,5 @@ export const inputMethods = (onTarget) => ({
   pressAssistively, dropSpot, sideOf,
   scroll, wheelOutcome, endWheeling,
   exposedBoxes: (/** @type {number[]} */ ids) => ids.map(exposedBox),
-  describePicker, answerPicker, awaitPicked,
+  describePicker, answerPicker, awaitPicked, probeInput, probedBytes,
 });

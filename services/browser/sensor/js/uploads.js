@@ -33,3 +33,11 @@ export function answerPicker(withFiles) {
 }
 
 export const awaitPicked = () => picked.then(() => tellHooks('cancel-picker'));
+
+/** @type {HTMLInputElement | undefined} */
+let probe;
+
+/** An input outside the document, with which to see whether the browser can read a path. */
+export const probeInput = () => probe = Object.assign(/** @type {HTMLInputElement} */ (document.createElementNS('http://www.w3.org/1999/xhtml', 'input')), { type: 'file' });
+
+export const probedBytes = () => probe?.files?.[0]?.size;
