@@ -3,6 +3,7 @@ package transport
 import (
 	"context"
 	"net"
+	"sync"
 	"time"
 
 	"google.golang.org/grpc/resolver"
@@ -24,7 +25,7 @@ func (b dnsBuilder) Build(target resolver.Target, client resolver.ClientConn, _ 
 	}
 	ctx, stop := context.WithCancel(context.Background())
 	w := &dnsWatcher{names: resolverAt(target.URL.Host), client: client, asked: make(chan struct{}, 1), stop: stop}
-	go w.watch(ctx, addresses[0], b.interval)
+	w.watching.Go(func() { w.watch(ctx, addresses[0], b.interval) })
 	return w, nil
 }
 
@@ -42,10 +43,11 @@ func resolverAt(server string) *net.Resolver {
 }
 
 type dnsWatcher struct {
-	names  *net.Resolver
-	client resolver.ClientConn
-	asked  chan struct{}
-	stop   context.CancelFunc
+	names    *net.Resolver
+	client   resolver.ClientConn
+	asked    chan struct{}
+	stop     context.CancelFunc
+	watching sync.WaitGroup
 }
 
 // ResolveNow is called when a connection ends.
@@ -56,7 +58,10 @@ func (w *dnsWatcher) ResolveNow(resolver.ResolveNowOptions) {
 	}
 }
 
-func (w *dnsWatcher) Close() { w.stop() }
+func (w *dnsWatcher) Close() {
+	w.stop()
+	w.watching.Wait()
+}
 
 func (w *dnsWatcher) watch(ctx context.Context, address string, interval time.Duration) {
 	for {

@@ -6,6 +6,7 @@ import (
 	"log/slog"
 	"net"
 	"net/http"
+	"sync"
 	"time"
 )
 
@@ -59,9 +60,11 @@ func (s Security) ListenHTTP(ctx context.Context, address, path string, handler 
 
 // Serve answers requests until ctx ends. Those in progress then have `grace` to finish.
 func (h *HTTPServer) Serve(ctx context.Context, grace time.Duration) error {
+	var serving sync.WaitGroup
+	defer serving.Wait()
 	defer func() { _ = h.server.Close() }()
 	failed := make(chan error, 1)
-	go func() { failed <- h.server.Serve(h.listener) }()
+	serving.Go(func() { failed <- h.server.Serve(h.listener) })
 	select {
 	case err := <-failed:
 		return err

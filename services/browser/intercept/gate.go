@@ -37,7 +37,8 @@ type gate struct {
 	origins  Origins
 	onward   func(*url.URL) (*url.URL, error) // the next proxy for a URL, or nil
 	listener net.Listener
-	close    context.CancelFunc
+	end      context.CancelFunc
+	running  sync.WaitGroup
 
 	mu       sync.Mutex
 	failures map[string]string // by host and port, in the browser's terms
@@ -50,18 +51,23 @@ func openGate(origins Origins, onward func(*url.URL) (*url.URL, error)) (*gate, 
 		end()
 		return nil, err
 	}
-	g := &gate{origins: origins, onward: onward, listener: listener, close: end, failures: map[string]string{}}
+	g := &gate{origins: origins, onward: onward, listener: listener, end: end, failures: map[string]string{}}
 	closeWith(life, listener)
-	go func() {
+	g.running.Go(func() {
 		for life.Err() == nil {
 			if browser, err := listener.Accept(); err == nil {
-				go g.serve(life, browser)
+				g.running.Go(func() { g.serve(life, browser) })
 			} else {
 				time.Sleep(50 * time.Millisecond) // out of descriptors, or closed
 			}
 		}
-	}()
+	})
 	return g, nil
+}
+
+func (g *gate) close() {
+	g.end()
+	g.running.Wait()
 }
 
 func closeWith(ctx context.Context, closer io.Closer) {
@@ -102,7 +108,7 @@ func (g *gate) serve(life context.Context, conn net.Conn) {
 		request.take("Proxy-Authorization")
 	}
 	length, _ := strconv.ParseInt(request.value("Content-Length"), 10, 64)
-	go func() {
+	g.running.Go(func() {
 		if request.writeLast(server) == nil {
 			// A server may answer before it has read the body. A second request would pass unchecked, so it ends the connection.
 			body := &io.LimitedReader{R: browser, N: length}
@@ -110,7 +116,7 @@ func (g *gate) serve(life context.Context, conn net.Conn) {
 			_, _ = browser.Discard(int(body.N) + 1)
 		}
 		end()
-	}()
+	})
 	_, _ = io.Copy(conn, server.Reader)
 }
 
@@ -149,10 +155,10 @@ func (g *gate) tunnel(ctx context.Context, browser peer, request head, host stri
 	}
 	ended := make(chan struct{}, 2)
 	for _, way := range [][2]peer{{server, browser}, {browser, server}} {
-		go func() {
+		g.running.Go(func() {
 			_, _ = io.Copy(way[0].Writer, way[1].Reader)
 			ended <- struct{}{}
-		}()
+		})
 	}
 	<-ended
 }

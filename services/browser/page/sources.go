@@ -217,7 +217,7 @@ func (s *Sources) mapOf(frameID, file, address string) *pendingMap {
 	}
 	pending := &pendingMap{done: make(chan struct{})}
 	s.maps[key] = pending
-	go func() {
+	if !s.tab.session.Go(func() {
 		defer close(pending.done)
 		data, err := load()
 		if err == nil && len(data) <= largestMap {
@@ -226,7 +226,9 @@ func (s *Sources) mapOf(frameID, file, address string) *pendingMap {
 		s.tab.group.mu.Lock()
 		defer s.tab.group.mu.Unlock()
 		s.mapBytes += len(data)
-	}()
+	}) {
+		close(pending.done)
+	}
 	return pending
 }
 
