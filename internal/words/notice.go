@@ -33,7 +33,7 @@ func (v Voice) sentence(notice *pb.Notice) string {
 	case *pb.Notice_PageTools:
 		return "The page offers WebMCP tools; " + v.Tool("webmcp_list") + " lists them."
 	case *pb.Notice_Pdf:
-		return fmt.Sprintf("The document is a PDF, whose text is not in the snapshot; %s shows it.", v.Tool("take_screenshot"))
+		return fmt.Sprintf("The document is a PDF, whose text is not in the snapshot; %s gives it.", v.Tool("read"))
 	case *pb.Notice_NoNewPage:
 		return "The navigation ended without a new page."
 	case *pb.Notice_BrowserRestarted:

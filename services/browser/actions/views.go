@@ -96,8 +96,16 @@ func withBoxes(c *Call, root *axtree.Node, tree *axtree.Tree) (*axtree.Node, err
 
 func read(c *Call, args *pb.ReadPage) error {
 	n, err := scope(c, args.GetTarget())
-	if err == nil {
+	if err != nil {
+		return err
+	}
+	switch pages, err := c.tab.Mirror.PDF(c.ctx, n); {
+	case err != nil:
+		return err
+	case pages != nil:
+		c.answer(pb.ResultKind_RESULT_KIND_MARKDOWN, markdown.Pages(pages, c.group.Masker.Text))
+	default:
 		c.answer(pb.ResultKind_RESULT_KIND_MARKDOWN, markdown.Render(n, c.tab.URL(), c.group.Masker.Text))
 	}
-	return err
+	return nil
 }

@@ -378,7 +378,7 @@ func (d *draft) finish(traits traits) *draft {
 	if d.name == "" && d.text == "" && (d.actionable && len(d.children) == 0 && d.value == "" || traits&field != 0 && !d.showsCaption() || d.role == "img") {
 		d.states.hint(n)
 	}
-	if d.role == roleEmbed {
+	if d.role == roleEmbed || d.role == roleFrame && showsPDF(n) {
 		d.states.embedded(n)
 	}
 	if d.role == "heading" || traits&cellular != 0 && d.role != "columnheader" && !d.actionable {

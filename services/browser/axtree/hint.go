@@ -38,14 +38,20 @@ func (s *states) hint(n *dom.Node) {
 
 // embedded adds what an embed or object element shows.
 func (s *states) embedded(n *dom.Node) {
-	s.value("type", n.Attr("type"))
-	if source := firstOf(n.Attr("src"), n.Attr("data")); !strings.HasPrefix(source, "data:") {
+	s.value("type", either(showsPDF(n), pdfType, n.Attr("type")))
+	if source := firstOf(n.Attr("src"), n.Attr("data")); !strings.HasPrefix(source, "data:") && !strings.HasPrefix(source, "blob:") {
 		s.value("url", source)
 	}
 }
 
 // embedsDocument reports whether an object element holds a page, and not what shows where it cannot be loaded.
 func embedsDocument(n *dom.Node) bool { return len(n.Children) == 1 && n.Children[0].Doc != n.Doc }
+
+const pdfType = "application/pdf"
+
+func showsPDF(n *dom.Node) bool {
+	return embedsDocument(n) && n.Children[0].Attr(dom.TypeAttribute) == pdfType
+}
 
 func isIconSet(prefix string) bool {
 	return prefix == "fa" || prefix == "bi" || prefix == "mdi" || prefix == "lucide"

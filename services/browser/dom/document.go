@@ -21,10 +21,11 @@ type scoped struct {
 // RootID is the sensor's number for the document itself.
 const RootID = 1
 
-// The attributes of a document's root: its address, and the one against which its links are resolved.
+// The attributes of a document's root: its address, the one against which its links are resolved, and its media type.
 const (
 	URLAttribute  = "url"
 	BaseAttribute = "base"
+	TypeAttribute = "type"
 )
 
 // NewDocument returns the mirror of an empty document.

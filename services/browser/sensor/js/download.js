@@ -1,22 +1,27 @@
-// A probe that fetches a source map as the page would, under its origin rules, cookies and routes.
+// The browser's viewer does not give up the file that it shows, so it is fetched again, from the cache if it is there.
 
 /**
- * @param {string} url
- * @param {number} mostBytes
- * @param {number} limit In milliseconds.
- * @returns {Promise<string>} Empty if there is no such file, or it is too large.
+ * @param {any} shower The document, or an embed or object element.
+ * @param {number} limit In bytes.
+ * @returns {Promise<{data?: string, problem?: string}>} The data is in base64.
  */
-export async function download(url, mostBytes, limit) {
-  const response = await fetch(url, { cache: 'no-cache', signal: AbortSignal.timeout(limit) });
-  if (!response.ok || !response.body) return '';
-  const reader = response.body.getReader(), decoder = new TextDecoder();
-  let text = '';
-  for (let bytes = 0; bytes <= mostBytes;) {
-    const { value } = await reader.read();
-    if (!value) return text;
-    bytes += value.length;
-    text += decoder.decode(value, { stream: true });
+export async function fetchShown(shower, limit) {
+  try {
+    const response = await fetch(shower.URL ?? shower.src ?? shower.data, { cache: 'force-cache' });
+    if (!response.ok || !response.body) return { problem: `status ${response.status}` };
+    let size = 0;
+    const bounded = response.body.pipeThrough(new TransformStream({
+      transform: (chunk, stream) => (size += chunk.length) > limit ? stream.error(new Error()) : stream.enqueue(chunk),
+    }));
+    const blob = await new Response(bounded).blob().catch(() => null);
+    if (!blob) return { problem: size > limit ? `it is over ${limit >> 20} MB` : 'the connection broke' };
+    const reader = new FileReader();
+    await new Promise((resolve) => {
+      reader.onloadend = resolve;
+      reader.readAsDataURL(blob);
+    });
+    return { data: `${reader.result}`.replace(/^[^,]*,?/, '') };
+  } catch {
+    return { problem: 'the browser refused the request' };
   }
-  await reader.cancel();
-  return '';
 }

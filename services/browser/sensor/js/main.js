@@ -3,6 +3,7 @@
 import { onHook } from './channel.js';
 import { takeCookies } from './cookies.js';
 import { focusedElement, takeCopied } from './clipboard.js';
+import { fetchShown } from './download.js';
 import { inputMethods } from './input.js';
 import { addShadowRoot, isBehind, nearestRecord, records, roots, startOver, takePatch } from './mirror.js';
 import { isConnected } from './natives.js';
@@ -102,6 +103,7 @@ function idsOf(search) {
   addShadowRoot,
   supplySheet,
   ...inputMethods(onTarget),
+  fetchShown: (/** @type {number} */ id, /** @type {number} */ limit) => fetchShown(records.get(id)?.node, limit),
 
   /** @type {(options: {stamp: number, frame: boolean, limit: number, whole: boolean}) => Promise<string>} */
   async settle({ stamp, frame, limit, whole }) {

@@ -218,7 +218,7 @@ function writeAddress() {
   const [url, base] = [location.href, Reflect.get(Node.prototype, 'baseURI', document)].map((address) => address.slice(0, LONGEST_ATTRIBUTE));
   if (lastAddress === url + base) return;
   lastAddress = url + base;
-  patch.push(OP_ELEMENT, ROOT_ID, '#document', 0, BLOCK, 2, 'url', url, 'base', base, 0);
+  patch.push(OP_ELEMENT, ROOT_ID, '#document', 0, BLOCK, 3, 'url', url, 'base', base, 'type', Reflect.get(Document.prototype, 'contentType', document), 0);
 }
 
 /**
