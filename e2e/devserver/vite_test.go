@@ -70,7 +70,7 @@ func TestEditingUnderVite(t *testing.T) {
 	ok("checkpoint", `{"name": "start"}`)
 	ok("click", `{"target": "button \"Deliver\""}`, "TypeError", "at deliver (/src/Order.jsx:8:")
 	ok("inspect", `{"target": "button \"Add one\""}`,
-		"React: Order (/src/Order.jsx:14) in Shop (/src/Shop.jsx:7)", "- click (/src/Order.jsx:14)", "src/shop.css:5", "width: 120px", "!react-dom")
+		"React: Order (/src/Order.jsx:14) in Shop (/src/Shop.jsx:7)", "- click (Order.jsx:14)", "src/shop.css:5", "width: 120px", "!react-dom")
 	ok("inspect", `{"target": "button \"Hours\""}`, "Vue: Hours (", "src/Hours.vue)", "- click (/src/Hours.vue:5)")
 
 	// The count outlasts the reload, so it is no change.

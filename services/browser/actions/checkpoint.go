@@ -38,7 +38,7 @@ func compareLayout(c *Call, args *pb.CompareLayout) error {
 	}
 	text := "Layout: no change."
 	if lines := layout.Compare(then.Layout, now, func(i int) string { return c.point(nodes[i]) }); len(lines) > 0 {
-		text = "Layout:\n- " + strings.Join(lines, "\n- ")
+		text = "Layout:\n  " + strings.Join(lines, "\n  ")
 	}
 	c.answer(pb.ResultKind_RESULT_KIND_LINES, text)
 	return nil

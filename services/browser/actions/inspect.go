@@ -3,6 +3,7 @@ package actions
 import (
 	"cmp"
 	"fmt"
+	"path"
 	"slices"
 	"strings"
 
@@ -27,6 +28,8 @@ type inspection struct {
 	element *dom.Node
 	values  map[string]string
 	lines   []string
+	// folders has that of each file which has been named.
+	folders map[string]string
 }
 
 func (in *inspection) say(format string, args ...any) {
@@ -55,7 +58,7 @@ func inspect(c *Call, args *pb.Inspect) error {
 	if err != nil {
 		return err
 	}
-	in := &inspection{Call: c, element: n, values: sight.Values}
+	in := &inspection{Call: c, element: n, values: sight.Values, folders: map[string]string{}}
 	in.heading()
 	if property != "" {
 		err = in.declarationsOf(property)
@@ -69,9 +72,9 @@ func inspect(c *Call, args *pb.Inspect) error {
 func (in *inspection) heading() {
 	const mostClasses = 12
 	brief, whole := in.point(in.element), markup(in.element, mostClasses)
-	if ref, isMarkup := strings.CutPrefix(brief, markup(in.element, 2)+" [ref="); isMarkup {
+	if ref, isMarkup := strings.CutPrefix(brief, briefMarkup(in.element)+" [ref="); isMarkup {
 		in.say("Element: %s [ref=%s", whole, ref)
-	} else if brief == markup(in.element, 2) {
+	} else if brief == briefMarkup(in.element) {
 		in.say("Element: %s", whole)
 	} else if strings.HasPrefix(brief, whole+" ") {
 		in.say("Element: %s", brief)
@@ -136,7 +139,11 @@ func (in *inspection) hindrance(h page.Hindrance) {
 	case "empty":
 		in.say("Hidden: it has no area")
 	case "outside":
-		in.say("Hidden: it is off the page, where scrolling does not reach")
+		if h.Element == nil {
+			in.say("Hidden: it is off the page, where scrolling does not reach")
+		} else {
+			in.say("Hidden: it is off the page, and %s has %s", culprit, in.cause(h))
+		}
 	case "scrolled":
 		if h.Element == nil {
 			culprit = "the page"
@@ -184,43 +191,39 @@ func bubblingFrom(n *dom.Node) []string {
 func (in *inspection) components(all []page.Component) {
 	var parts []string
 	for _, c := range all {
-		parts = append(parts, snapshot.Message(snapshot.Cut(c.Name, longestMarkup))+inBrackets(c.Where))
+		parts = append(parts, snapshot.Message(snapshot.Cut(c.Name, longestMarkup))+in.brackets(c.Where))
 	}
 	if len(all) > 0 {
 		in.say("%s: %s", snapshot.Message(all[0].Library), strings.Join(parts, " in "))
 	}
 }
 
-func inBrackets(where string) string {
+// brackets writes a place, without its folder if that has been said.
+func (in *inspection) brackets(where string) string {
 	if where == "" {
 		return ""
+	}
+	folder, place := path.Split(where)
+	file, _, _ := strings.Cut(place, ":")
+	if said, named := in.folders[file]; !named {
+		in.folders[file] = folder
+	} else if said == folder {
+		where = place
 	}
 	return " (" + where + ")"
 }
 
 // listeners gives each function a line, with all the events that it takes.
 func (in *inspection) listeners(all []page.Listener) {
-	var places []string
-	types, own, outer, left := map[string][]string{}, 0, 0, 0
+	var functions []page.Listener
+	types := map[page.Listener][]string{}
 	for _, l := range all {
-		place := ""
-		if l.Level > 0 {
-			place = " on " + snapshot.Message(snapshot.Cut(l.On, longestMarkup))
+		function := page.Listener{Level: l.Level, On: l.On, Selector: l.Selector, Where: l.Where, InLibrary: l.InLibrary}
+		if types[function] == nil {
+			functions = append(functions, function)
 		}
-		if l.Selector != "" {
-			place += " for " + snapshot.Quote(snapshot.Cut(l.Selector, longestMarkup))
-		}
-		place += inBrackets(l.Where)
-		switch kind := snapshot.Message(l.Type); {
-		case slices.Contains(types[place], kind):
-		case types[place] != nil:
-			types[place] = append(types[place], kind)
-		case l.Level == 0 && own < mostOwnListeners:
-			own, places, types[place] = own+1, append(places, place), []string{kind}
-		case l.Level > 0 && outer < mostOuterListeners && !l.InLibrary:
-			outer, places, types[place] = outer+1, append(places, place), []string{kind}
-		default:
-			left, types[place] = left+1, []string{kind}
+		if !slices.Contains(types[function], l.Type) {
+			types[function] = append(types[function], l.Type)
 		}
 	}
 	if len(all) == 0 {
@@ -228,10 +231,23 @@ func (in *inspection) listeners(all []page.Listener) {
 		return
 	}
 	in.say("Listeners:")
-	for _, place := range places {
-		in.say("- %s%s", snapshot.Cut(strings.Join(types[place], ", "), 2*longestMarkup), place)
+	own, outer := 0, 0
+	for _, l := range functions {
+		line := snapshot.Message(snapshot.Cut(strings.Join(types[l], ", "), 2*longestMarkup))
+		switch {
+		case l.Level == 0 && own < mostOwnListeners:
+			own++
+		case l.Level > 0 && outer < mostOuterListeners && !l.InLibrary:
+			outer, line = outer+1, line+" on "+snapshot.Message(snapshot.Cut(l.On, longestMarkup))
+		default:
+			continue
+		}
+		if l.Selector != "" {
+			line += " for " + snapshot.Quote(snapshot.Cut(l.Selector, longestMarkup))
+		}
+		in.say("- %s%s", line, in.brackets(l.Where))
 	}
-	if left > 0 {
+	if left := len(functions) - own - outer; left > 0 {
 		in.say("- %d more, further out or in libraries", left)
 	}
 }

@@ -30,10 +30,17 @@ func markup(n *dom.Node, mostClasses int) string {
 	return snapshot.Message(snapshot.Cut(name, longestMarkup*max(1, mostClasses/2)))
 }
 
+func briefMarkup(n *dom.Node) string {
+	if n.Attr("id") != "" {
+		return markup(n, 0)
+	}
+	return markup(n, 2)
+}
+
 // point names an element for someone who has its source: by role and name if it has both, and otherwise by its markup.
 func (c *Call) point(n *dom.Node) string {
 	described := axtree.Describe(n)
-	name := markup(n, 2)
+	name := briefMarkup(n)
 	switch {
 	case described.Name != "" && described.Role != "generic":
 		name = described.Role + " " + snapshot.Quote(snapshot.Cut(described.Name, longestWords))

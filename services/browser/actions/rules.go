@@ -32,7 +32,7 @@ func (in *inspection) origin(styles *page.Styles, rule *cascade.Rule) string {
 	if rule.Default {
 		where = "the browser's default"
 	}
-	return snapshot.Message(snapshot.Cut(rule.Selector, longestSelector)) + inBrackets(where)
+	return snapshot.Message(snapshot.Cut(rule.Selector, longestSelector)) + in.brackets(where)
 }
 
 // cause returns the declaration that gives an element a hindering value, and its rule.
@@ -61,7 +61,7 @@ func (in *inspection) winningRules() error {
 		return err
 	}
 	rules := keep(styles.Rules, func(rule *cascade.Rule, d *cascade.Declaration) bool {
-		return !rule.Default && len(d.Wins) > 0 && !strings.HasPrefix(d.Name, "--")
+		return !rule.Default && len(d.Wins) > 0 && !strings.HasPrefix(d.Name, "--") && (rule.Level == 0 || d.Value != "inherit")
 	})
 	if len(rules) == 0 {
 		in.say("Styles: the browser's defaults")

@@ -25,8 +25,8 @@ type element struct {
 	children []*element
 	// styles are its own changes of text and paint, and shaping those of its box.
 	styles, shaping []string
-	// stirred is true if something in it gives cause for a change of geometry.
-	stirred bool
+	// stirred is true if styles or elements in it give cause for a change of geometry, and reworded if text does.
+	stirred, reworded bool
 	// restless is true if a child is in motion, so that its overflow comes and goes.
 	restless bool
 }
@@ -122,10 +122,10 @@ func (e *element) restyle(rootRatio float64) {
 			e.styles = append(e.styles, change)
 		}
 	}
-	e.stirred = e.stirred || e.old.Text != e.new.Text
+	e.reworded = e.old.Text != e.new.Text
 	for _, child := range e.children {
 		child.restyle(rootRatio)
-		e.stirred = e.stirred || child.stirred
+		e.stirred, e.reworded = e.stirred || child.stirred, e.reworded || child.reworded
 	}
 }
 
@@ -140,7 +140,7 @@ func (e *element) follows(property string, rootRatio float64) bool {
 	case property == "font-size":
 		return p != nil && (scaled(before, after, p.fontRatio()) || scaled(before, after, rootRatio))
 	case property == "border-color":
-		return before == e.old.Value("color") && after == e.new.Value("color")
+		return strings.ReplaceAll(before, e.old.Value("color"), e.new.Value("color")) == after
 	}
 	return scaled(before, after, e.fontRatio()) || scaled(before, after, rootRatio)
 }
@@ -179,7 +179,7 @@ func (e *element) rearranged() bool {
 // resizedItself reports a change of size that neither its content nor its surroundings account for, such as a picture's.
 func (e *element) resizedItself() bool {
 	p := e.parent
-	if p == nil || e.stirred || slices.ContainsFunc(e.children, (*element).resized) {
+	if p == nil || e.stirred || e.reworded || slices.ContainsFunc(e.children, (*element).resized) {
 		return false
 	}
 	if e.new.Tag == "img" && apart(e.old.Width*e.new.Height/max(e.old.Height, 1), e.new.Width) {
@@ -187,7 +187,7 @@ func (e *element) resizedItself() bool {
 	}
 	sharesRoom := slices.ContainsFunc([]string{"flex", "grid", "table"}, func(kind string) bool { return strings.Contains(p.new.Value("display"), kind) })
 	if e.widened() {
-		return !p.widened() && (!sharesRoom || !p.stirred)
+		return !p.widened() && (!sharesRoom || !p.stirred && !p.reworded)
 	}
 	return !sharesRoom && e.new.Value("height") == "auto" && e.new.Value("inset") == "auto"
 }

@@ -72,7 +72,11 @@ var (
 // Value returns that of one of Properties.
 func (b *Box) Value(name string) string { return b.Style[slices.Index(Properties, name)] }
 
-func (b *Box) visible() bool {
+func (b *Box) offPage() bool { return b.X+b.Width < 0 || b.Y+b.Height < 0 }
+
+func (b *Box) visible() bool { return b.drawn() && !b.offPage() }
+
+func (b *Box) drawn() bool {
 	return b.Width > 1 && b.Height > 1 && b.Value("visibility") == "visible"
 }
 

@@ -71,13 +71,14 @@ func (r *report) visit(e *element) {
 	// A box that is styled anew to the same effect has not changed.
 	shaped := len(e.shaping) > 0 && (e.rearranged() || e.new.Text != "" && e.new.visible() || e.parent != nil && e.parent.rearranged())
 	var parts, figures []string
-	if shaped {
+	if shaped && (!e.old.offPage() || !e.new.offPage()) {
 		parts = e.shaping
 	}
-	if parts = slices.Concat(parts, e.styles); len(parts) > 0 && e.old.Pointed != e.new.Pointed {
+	if parts = slices.Concat(parts, e.styles); len(e.styles) > 0 && e.old.Pointed != e.new.Pointed {
 		parts = append(parts, "the pointer or focus came or went")
 	}
-	ownCause := len(parts) > 0 || e.old.Text != e.new.Text
+	// Other words have another width, which goes without saying.
+	ownCause := len(parts) > 0 || e.old.Text != e.new.Text && apart(e.old.Height, e.new.Height)
 	if e.resized() && !e.new.Inline && (e.old.visible() || e.new.visible()) && (ownCause || e.resizedItself()) {
 		figures = append(figures, fmt.Sprintf("%v → %v", e.old.Size, e.new.Size))
 		parts = append(parts, "resized")
@@ -103,10 +104,14 @@ func (r *report) moves(e, outer *element) {
 		outer = e
 	}
 	var first *element
-	followed := false
+	followed, byWords := false, e.reworded && !e.stirred
 	for _, child := range e.children {
 		dx, dy := child.shift()
-		if child.old.visible() && child.new.visible() && !child.new.Inline && child.movedWithin(outer) && (apart(dx, 0) || apart(dy, 0)) {
+		if child.old.drawn() && child.new.drawn() && child.old.offPage() != child.new.offPage() {
+			r.moved.add(child, map[bool]string{true: "moved off the page", false: "moved onto the page"}[child.new.offPage()], "")
+			continue
+		}
+		if child.old.visible() && child.new.visible() && !child.new.Inline && child.movedWithin(outer) && (apart(dx, 0) && !byWords || apart(dy, 0)) {
 			switch {
 			case slices.ContainsFunc([]string{"inset", "transform", "translate", "order"}, child.differs):
 				r.moved.add(child, "moved "+direction(dx, dy), "")
@@ -151,8 +156,9 @@ func (r *report) write(all []*finding, most int, rest string) (lines []string) {
 		for _, index := range f.elements[:min(len(f.elements), mostNamed)] {
 			names = append(names, r.name(index))
 		}
+		names = slices.Compact(names)
 		line := strings.Join(names, ", ")
-		if more := len(f.elements) - mostNamed; more > 0 {
+		if more := len(f.elements) - len(names); more > 0 {
 			line += fmt.Sprintf(" and %d more", more)
 		}
 		line += ": " + f.what

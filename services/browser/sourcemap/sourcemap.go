@@ -107,6 +107,7 @@ func resolve(base, root, source string) string {
 	// A bundler's own scheme is followed by a namespace, and then by the path in the project.
 	if scheme, rest, found := strings.Cut(source, "://"); found && !slices.Contains([]string{"http", "https", "file"}, scheme) {
 		_, file, _ := strings.Cut(rest, "/")
+		file, _, _ = strings.Cut(file, "?")
 		return path.Clean(file)
 	}
 	from, err := url.Parse(base)

@@ -25,7 +25,7 @@ func TestFind(t *testing.T) {
 		{"a section's first line is shifted", sectioned, 3, 110, "http://app.test/src/cart.ts 4:2 total"},
 		{"its later lines are not", sectioned, 5, 4, "http://app.test/src/cart.ts 5:2 "},
 		{"an empty section", sectioned, 3, 50, ""},
-		{"a bundler's scheme", `{"sources":["webpack://shop/./src/a b.js"],"mappings":"AAAA"}`, 0, 0, "src/a b.js 0:0 "},
+		{"a bundler's scheme", `{"sources":["webpack://shop/./src/a b.js?f078"],"mappings":"AAAA"}`, 0, 0, "src/a b.js 0:0 "},
 		{"a source root", `{"sourceRoot":"/lib","sources":["é.js"],"mappings":"AAAA"}`, 0, 0, "http://app.test/lib/é.js 0:0 "},
 		{"a source that is not listed", `{"sources":[],"mappings":"AEAA"}`, 0, 0, ""},
 		{"no map at all", `<!doctype html>`, 0, 0, ""},

@@ -27,6 +27,13 @@ export function hindrances(ids, properties) {
     anywhere('style', 'clip', /^rect\([01]px, [01]px, [01]px, [01]px\)$/) ?? anywhere('style', 'clip-path', /^inset\((50|100)%\)$/);
   const deaf = at('inert', chain.findLastIndex((element) => element.matches('[inert]'))) ?? handedDown('deaf', 'pointer-events', /^none$/);
 
+  /** @type {(side: string) => Hindrance} */
+  function offPage(side) {
+    const pulls = (/** @type {string} */ property) => styles.findIndex((style) => parseFloat(style.getPropertyValue(property)) < -100);
+    return at('outside', pulls(side), side) ?? at('outside', pulls(`margin-${side}`), `margin-${side}`) ??
+      anywhere('outside', 'transform', /^matrix/) ?? { kind: 'outside' };
+  }
+
   /** @returns {Hindrance | undefined} */
   function byPlace() {
     const rects = [...chain[0].getClientRects()].filter(({ width, height }) => width >= 1 && height >= 1);
@@ -47,7 +54,7 @@ export function hindrances(ids, properties) {
     }
     if (right <= 0 || bottom <= 0 || left >= innerWidth || top >= innerHeight) {
       const beforeStart = bottom + scrollY <= 0 || (styles.at(-1)?.direction === 'ltr' && right + scrollX <= 0);
-      return { kind: position === 'fixed' || beforeStart ? 'outside' : 'scrolled' };
+      return position === 'fixed' || beforeStart ? offPage(right <= 0 ? 'left' : bottom <= 0 ? 'top' : left >= innerWidth ? 'right' : 'bottom') : { kind: 'scrolled' };
     }
     const x = (Math.max(left, 0) + Math.min(right, innerWidth)) / 2, y = (Math.max(top, 0) + Math.min(bottom, innerHeight)) / 2;
     const hit = /** @type {Document} */ (chain[0].getRootNode()).elementFromPoint(x, y);

@@ -8,7 +8,7 @@ import { defineProperty, getOwnPropertyDescriptor } from './wrap.js';
 // A reply cuts a message at 500 characters.
 const LOGGED_ROOM = 450, MOST_LOGGED_ENTRIES = 30, MOST_LOGGED_ROWS = 8, LONGEST_LOGGED_STRING = 100;
 
-/** @param {any} value */
+/** @type {(value: any) => boolean} */
 const isListed = (value) => Array.isArray(value) || value instanceof Set || (ArrayBuffer.isView(value) && 'length' in value);
 
 /** @param {any} value */

@@ -12,6 +12,12 @@ const MOST_COMPONENTS = 6, MOST_HANDLERS = 100;
 /** @type {(owner: object, name: RegExp) => any[]} */
 const kept = (owner, name) => Reflect.ownKeys(owner).filter((key) => name.test(String(key))).map((key) => Reflect.get(owner, key));
 
+/** @param {Element} element */
+function brief(element) {
+  const id = element.getAttribute('id'), name = element.classList[0];
+  return element.localName + (id ? `#${id}` : name ? `.${name}` : '');
+}
+
 /**
  * @param {any} element
  * @returns {Component[]}
@@ -83,7 +89,7 @@ export function makers(element) {
   });
   answer.facts = JSON.stringify({
     handlers,
-    path: path.map((node) => node === window ? 'window' : node === document ? 'document' : node.localName + (node.getAttribute('id') ? `#${node.getAttribute('id')}` : '')),
+    path: path.map((node) => node === window ? 'window' : node === document ? 'document' : brief(node)),
     components: path.slice(0, -2).map(components).find((found) => found.length) ?? [],
   });
   return answer;

@@ -16,8 +16,10 @@ export function measure(ids, properties) {
     if (!Element.prototype.checkVisibility.call(element)) return null;
     const { x, y, width, height } = Element.prototype.getBoundingClientRect.call(element);
     const computed = Element.prototype.computedStyleMap.call(element);
+    // A border that is not drawn still has a computed width.
+    const valueOf = (/** @type {string} */ name) => name === 'border-width' ? getComputedStyle(element).borderWidth : `${computed.get(name) ?? ''}`;
     // Two deployments have their pictures at two origins.
-    const style = properties.map((name) => `${computed.get(name) ?? ''}`.slice(0, 300)).join('\n').replaceAll(`"${location.origin}/`, '"/');
+    const style = properties.map((name) => valueOf(name).slice(0, 300)).join('\n').replaceAll(`"${location.origin}/`, '"/');
     if (!styles.has(style)) styles.set(style, styles.size);
     const root = element === document.scrollingElement, inline = !element.clientWidth && `${computed.get('display')}` === 'inline';
     return {
@@ -27,7 +29,7 @@ export function measure(ids, properties) {
       top: root ? 0 : element.scrollTop,
       across: inline ? 0 : element.scrollWidth - element.clientWidth,
       down: inline ? 0 : element.scrollHeight - element.clientHeight,
-      pointed: Element.prototype.matches.call(element, ':hover, :focus-within'),
+      pointed: Element.prototype.matches.call(element, ':hover, :focus'),
       animated: moving.has(element),
     };
   });
