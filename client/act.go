@@ -26,7 +26,7 @@ func (c *call) perform(ctx context.Context) (Result, error) {
 // do sends the call's action, whether it is a request or a step. If that saved its value to a file, it says where.
 func (c *call) do(ctx context.Context) (acted *pb.ActResponse, saved string, err error) {
 	action := c.action
-	if wait := action.GetWaitFor(); wait != nil && wait.GetText()+wait.GetTextGone() == "" && c.awaited() != "" {
+	if wait := action.GetWaitFor(); wait != nil && wait.GetText()+wait.GetTextGone() == "" && !wait.GetReload() && c.awaited() != "" {
 		action = nil // Its time is then the limit of the wait for a match, and no pause before it.
 	} else if wait != nil && wait.GetTime() == 0 {
 		wait.Time = min(c.timeout(), catalog.MaxWait).Seconds()

@@ -93,7 +93,7 @@ func TestEditingUnderVite(t *testing.T) {
 	ok("changes", `{"since": "start", "layout": true}`, "color #000080 → #cc0000", "Bakehouse", "Add a loaf", "!Rye")
 
 	edit("src/Shop.jsx", "</h1>", "</h2>")
-	t.Log(a.Fails("wait_for", reload, "development server reports an error", "src/Shop.jsx:6"))
+	t.Log(a.Fails("wait_for", `{"reload": true, "time": 20, "until": "Bakehouse"}`, "development server reports an error", "src/Shop.jsx:6"))
 	edit("src/Shop.jsx", "Bakehouse</h2>", "Mended</h1>")
 	ok("wait_for", reload, "Mended")
 

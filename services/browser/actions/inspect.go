@@ -170,8 +170,10 @@ func (in *inspection) cover(hit *dom.Node) string {
 	named := in.point(hit)
 	for around := hit; around != nil && around != hit.Doc.Root && !slices.Contains(shared, around); around = around.Parent {
 		if sight, err := in.tab.Layout.Sight(in.ctx, around, []string{"position", "z-index"}); err == nil && sight.Values["position"] != "static" {
-			named = fmt.Sprintf("%s, which has %s and z-index: %s",
-				in.point(around), in.cause(page.Hindrance{Element: around, Property: "position"}), sight.Values["z-index"])
+			named = in.point(around) + ", which has " + in.cause(page.Hindrance{Element: around, Property: "position"})
+			if order := sight.Values["z-index"]; order != "auto" {
+				named += " and z-index: " + order
+			}
 		}
 	}
 	return named

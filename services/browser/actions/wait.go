@@ -108,6 +108,7 @@ func awaitChange(c *Call, args *pb.AwaitChange) (err error) {
 		// A watcher's snapshot may have taken the events since.
 		return c.tab.DiffersFrom(c.ctx, last) || c.group.History.HasEventsAfter(last.ID)
 	})
+	c.tab.Reloads.Claim()
 	if last != nil {
 		c.Snapshot.Result, c.Snapshot.Unmasked, c.Snapshot.Outcome = last.Result, last.Unmasked, proto.CloneOf(last.Outcome)
 	}

@@ -35,7 +35,9 @@ type element struct {
 func Compare(before, after *Capture, name func(int) string) []string {
 	r := &report{name: name}
 	r.page(before, after)
-	if root := pairUp(before, after); root != nil {
+	inBefore := treematch.Match(outline(before), outline(after))
+	r.cameAndWent(before, after, inBefore)
+	if root := pairUp(before, after, inBefore); root != nil {
 		root.restyle(root.fontRatio())
 		r.visit(root)
 		r.moves(root, root)
@@ -53,8 +55,7 @@ func outline(c *Capture) []treematch.Node {
 }
 
 // pairUp returns the tree of the elements that both captures have, apart from those in motion.
-func pairUp(before, after *Capture) (root *element) {
-	inBefore := treematch.Match(outline(before), outline(after))
+func pairUp(before, after *Capture, inBefore []int) (root *element) {
 	byOld := make([]*element, len(before.Boxes))
 	var path []*element // the nearest pair at each depth
 	for i, j := range inBefore {

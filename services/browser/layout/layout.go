@@ -36,7 +36,7 @@ func (c *Capture) Bytes() int {
 // Box is one element.
 type Box struct {
 	Depth int
-	// Markup is its id and classes, and Text the text directly in it.
+	// Markup is its id and classes, as in "#cart .open .wide", and Text the text directly in it.
 	Tag, Markup, Text string
 	// X and Y are on the page, with nothing scrolled.
 	X, Y float64
@@ -47,7 +47,7 @@ type Box struct {
 	Style []string
 	// Inline marks a piece of running text, whose box follows from the words round it.
 	Inline bool
-	// Pointed is true while it has the pointer or the focus, and Animated while it is in motion.
+	// Pointed is true while it has the pointer or the focus, and Animated if it is in endless motion.
 	Pointed, Animated bool
 }
 

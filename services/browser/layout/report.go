@@ -5,6 +5,8 @@ import (
 	"math"
 	"slices"
 	"strings"
+
+	"github.com/pagesift/pagesift/internal/treematch"
 )
 
 const (
@@ -65,6 +67,55 @@ func (r *report) page(before, after *Capture) {
 	if before.Partial || after.Partial {
 		say("page: only its first %d elements were compared", min(len(before.Boxes), len(after.Boxes)))
 	}
+}
+
+// cameAndWent counts the boxes that only one capture has. The snapshot lacks those that are mere decoration.
+func (r *report) cameAndWent(before, after *Capture, inBefore []int) {
+	oldPaired, newPaired := make([]bool, len(before.Boxes)), make([]bool, len(after.Boxes))
+	for i, j := range inBefore {
+		if j != treematch.None {
+			newPaired[i], oldPaired[j] = true, true
+		}
+	}
+	if came := alone(after.Boxes, newPaired); len(came) > 0 {
+		r.whole = append(r.whole, several(came, r.name)+": appeared")
+	}
+	if went := alone(before.Boxes, oldPaired); len(went) > 0 {
+		r.whole = append(r.whole, several(went, func(j int) string {
+			first, _, _ := strings.Cut(before.Boxes[j].Markup, " ")
+			return word(before.Boxes[j].Tag + first)
+		})+": went")
+	}
+}
+
+// alone returns the topmost visible boxes that have no counterpart, and nothing in them that has one.
+func alone(boxes []Box, paired []bool) (tops []int) {
+	for i := 0; i < len(boxes); i++ {
+		if paired[i] || !boxes[i].visible() || boxes[i].Inline && boxes[i].Text != "" {
+			continue
+		}
+		end := i + 1
+		for end < len(boxes) && boxes[end].Depth > boxes[i].Depth && !paired[end] {
+			end++
+		}
+		if end == len(boxes) || boxes[end].Depth <= boxes[i].Depth {
+			tops, i = append(tops, i), end-1
+		}
+	}
+	return tops
+}
+
+// several names the first of some boxes, and counts the rest.
+func several(boxes []int, name func(int) string) string {
+	var names []string
+	for _, index := range boxes[:min(len(boxes), mostNamed)] {
+		names = append(names, name(index))
+	}
+	names = slices.Compact(names)
+	if more := len(boxes) - len(names); more > 0 {
+		return fmt.Sprintf("%s and %d more", strings.Join(names, ", "), more)
+	}
+	return strings.Join(names, ", ")
 }
 
 func (r *report) visit(e *element) {
@@ -152,16 +203,7 @@ func (r *report) write(all []*finding, most int, rest string) (lines []string) {
 		most++
 	}
 	for _, f := range all[:min(len(all), most)] {
-		var names []string
-		for _, index := range f.elements[:min(len(f.elements), mostNamed)] {
-			names = append(names, r.name(index))
-		}
-		names = slices.Compact(names)
-		line := strings.Join(names, ", ")
-		if more := len(f.elements) - len(names); more > 0 {
-			line += fmt.Sprintf(" and %d more", more)
-		}
-		line += ": " + f.what
+		line := several(f.elements, r.name) + ": " + f.what
 		if f.leads {
 			line += ", and what follows moved too"
 		} else if f.figures != "" && f.varied {

@@ -107,7 +107,7 @@ func (c *capturing) place(n *dom.Node, depth int, offset, outer Point) {
 		b := m.Boxes[m.next]
 		m.next++
 		box := layout.Box{
-			Depth: depth, Tag: n.Tag, Markup: n.Attr("id") + " " + n.Attr("class"), Text: ownText(n), Style: m.styles[b.Style],
+			Depth: depth, Tag: n.Tag, Markup: markupOf(n), Text: ownText(n), Style: m.styles[b.Style],
 			Size: layout.Size{Width: b.Width, Height: b.Height}, Overflow: layout.Size{Width: b.Across, Height: b.Down},
 			Inline: b.Inline, Pointed: b.Pointed, Animated: b.Animated,
 		}
@@ -117,7 +117,7 @@ func (c *capturing) place(n *dom.Node, depth int, offset, outer Point) {
 		case "sticky": // where it is depends on how far the page is scrolled
 			offset = Point{outer.X - b.X, outer.Y - b.Y}
 		}
-		box.X, box.Y, box.Markup = b.X+offset.X, b.Y+offset.Y, strings.TrimSpace(box.Markup)
+		box.X, box.Y = b.X+offset.X, b.Y+offset.Y
 		c.Boxes, c.nodes = append(c.Boxes, box), append(c.nodes, n)
 		depth, offset, outer = depth+1, Point{offset.X + b.Left, offset.Y + b.Top}, Point{box.X, box.Y}
 	}
@@ -126,6 +126,17 @@ func (c *capturing) place(n *dom.Node, depth int, offset, outer Point) {
 			c.place(child, depth, offset, outer)
 		}
 	}
+}
+
+func markupOf(n *dom.Node) string {
+	var parts []string
+	if id := n.Attr("id"); id != "" {
+		parts = append(parts, "#"+id)
+	}
+	for class := range strings.FieldsSeq(n.Attr("class")) {
+		parts = append(parts, "."+class)
+	}
+	return strings.Join(parts, " ")
 }
 
 func ownText(n *dom.Node) string {

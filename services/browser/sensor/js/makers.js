@@ -1,6 +1,8 @@
 // A probe, for the page's own world, of what libraries keep on an element: the handlers that their one listener calls,
 // and the components that made it.
 
+import { attribute, localName, matches, parentNode } from './natives.js';
+
 /**
  * A dispatcher is a library's own listener, for which its handlers stand.
  * @typedef {{type: string, level: number, selector?: string, dispatcher?: boolean}} Handler
@@ -14,8 +16,8 @@ const kept = (owner, name) => Reflect.ownKeys(owner).filter((key) => name.test(S
 
 /** @param {Element} element */
 function brief(element) {
-  const id = element.getAttribute('id'), name = element.classList[0];
-  return element.localName + (id ? `#${id}` : name ? `.${name}` : '');
+  const id = attribute(element, 'id'), name = attribute(element, 'class')?.trim().split(/\s/)[0];
+  return localName(element) + (id ? `#${id}` : name ? `.${name}` : '');
 }
 
 /**
@@ -47,10 +49,9 @@ function components(element) {
 export function makers(element) {
   /** @type {any[]} */
   const path = [];
-  // A form's fields shadow its properties.
   for (let node = /** @type {any} */ (element); node instanceof Element;) {
     path.push(node);
-    node = Reflect.get(Element.prototype, 'assignedSlot', node) ?? Reflect.get(Node.prototype, 'parentNode', node);
+    node = Reflect.get(Element.prototype, 'assignedSlot', node) ?? parentNode(node);
     if (node instanceof ShadowRoot) node = node.host;
   }
   path.push(document, window);
@@ -65,7 +66,7 @@ export function makers(element) {
   /** @type {(selector: string, level: number) => boolean} */
   const selects = (selector, level) => {
     try {
-      return path.slice(0, level).some((node) => node.matches?.(selector.replace(/(^|,)\s*>/g, '$1')));
+      return path.slice(0, level).some((node) => node instanceof Element && matches(node, selector.replace(/(^|,)\s*>/g, '$1')));
     } catch {
       return false; // one of jQuery's own selectors
     }

@@ -1,5 +1,10 @@
 // A probe that reads the geometry and styles of a document's elements, for a checkpoint.
 
+import { matches } from './natives.js';
+
+/** @type {(element: Element, name: string) => number} */
+const metric = (element, name) => Reflect.get(Element.prototype, name, element);
+
 /**
  * @param {number[]} ids Mirrored elements.
  * @param {string[]} properties
@@ -7,7 +12,7 @@
  */
 export function measure(ids, properties) {
   const moving = new Set(document.getAnimations().flatMap(({ playState, effect }) =>
-    playState === 'running' && effect instanceof KeyframeEffect && !effect.pseudoElement ? effect.target : []));
+    playState === 'running' && effect instanceof KeyframeEffect && !effect.pseudoElement && effect.getTiming().iterations === Infinity ? effect.target : []));
   /** @type {Map<string, number>} */
   const styles = new Map();
   const boxes = ids.map((id) => {
@@ -21,15 +26,15 @@ export function measure(ids, properties) {
     // Two deployments have their pictures at two origins.
     const style = properties.map((name) => valueOf(name).slice(0, 300)).join('\n').replaceAll(`"${location.origin}/`, '"/');
     if (!styles.has(style)) styles.set(style, styles.size);
-    const root = element === document.scrollingElement, inline = !element.clientWidth && `${computed.get('display')}` === 'inline';
+    const root = element === document.scrollingElement, inline = !metric(element, 'clientWidth') && `${computed.get('display')}` === 'inline';
     return {
       x, y, width, height, inline,
       style: styles.get(style),
-      left: root ? 0 : element.scrollLeft,
-      top: root ? 0 : element.scrollTop,
-      across: inline ? 0 : element.scrollWidth - element.clientWidth,
-      down: inline ? 0 : element.scrollHeight - element.clientHeight,
-      pointed: Element.prototype.matches.call(element, ':hover, :focus'),
+      left: root ? 0 : metric(element, 'scrollLeft'),
+      top: root ? 0 : metric(element, 'scrollTop'),
+      across: inline ? 0 : metric(element, 'scrollWidth') - metric(element, 'clientWidth'),
+      down: inline ? 0 : metric(element, 'scrollHeight') - metric(element, 'clientHeight'),
+      pointed: matches(element, ':hover, :focus'),
       animated: moving.has(element),
     };
   });
