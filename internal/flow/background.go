@@ -4,40 +4,67 @@ import "strings"
 
 // background remembers what a page does by itself. What it has done once may be a step's late result, and what it
 // has done twice is restless.
-type background struct {
-	byRef     map[string]int
-	byOutline map[form]int
+type background map[habit]int
+
+// A habit is one way of being restless: an element that changes, or lines of one outline that change or that come.
+// So a row whose time ticks is still missed when it goes.
+type habit struct {
+	ref     string
+	outline form
+	inPlace bool
 }
 
-// mostRemembered bounds each map. A page that passes it is forgotten and learned again.
-const mostRemembered = 20_000
-
 // note counts what happened in one stretch of time in which no step acted.
-func (b *background) note(c *changes, happened []happening) {
-	if b.byRef == nil || len(b.byRef)+len(b.byOutline) > mostRemembered {
-		b.byRef, b.byOutline = map[string]int{}, map[form]int{}
+func (b background) note(c *changes, happened []happening) {
+	const mostRemembered = 20_000
+	if len(b) > mostRemembered {
+		clear(b)
 	}
-	outlines := map[form]bool{}
-	for _, it := range c.came {
-		if outlines[it.outline()] = true; it.ref != "" {
-			b.byRef[it.ref]++
+	seen := map[habit]bool{}
+	for _, it := range c.after.items {
+		if older := c.partner[it]; older == nil || older.shown != it.shown {
+			for _, h := range c.habits(it) {
+				seen[h] = true
+			}
 		}
 	}
-	for outline := range outlines {
-		b.byOutline[outline]++
+	for h := range seen {
+		b[h]++
 	}
 	for _, h := range happened {
-		b.byOutline[h.outline()]++
+		b[habit{outline: h.outline()}]++
 	}
+}
+
+// habits lists those that would explain why an item of either page came, went or changed.
+func (c *changes) habits(it *item) []habit {
+	other := c.after
+	if it.index >= 0 && it.index < len(other.items) && other.items[it.index] == it {
+		other = c.before
+	}
+	if it.ref != "" && other.refs[it.ref] {
+		return []habit{{ref: it.ref}, {outline: it.outline(), inPlace: true}}
+	}
+	return []habit{{outline: it.outline(), inPlace: c.partner[it] != nil}}
+}
+
+func (b background) isRestless(habits []habit) bool {
+	for _, h := range habits {
+		if b[h] >= 2 {
+			return true
+		}
+	}
+	return false
 }
 
 // mayBeRestless leaves out what is too grave to overlook, however often the page does it: errors, requests that
-// change something, and the states and values of controls.
-func mayBeRestless(e Expectation, isControl bool) bool {
-	return e.Mark != Error && (e.Mark != Request || strings.HasPrefix(e.Text, "GET ")) && (!isControl || e.States == nil && e.Text == "") &&
-		e.Role != RoleURL
-}
-
-func (b *background) isRestless(ref string, outline form) bool {
-	return b.byRef[ref] >= 2 || b.byOutline[outline] >= 2
+// change something, the address, and the states and values of controls.
+func (f finding) mayBeRestless() bool {
+	switch {
+	case f.Mark == Request:
+		return strings.HasPrefix(f.Text, "GET ")
+	case f.item == nil || f.Mark == Error || f.Role == RoleURL:
+		return false
+	}
+	return !f.item.control || f.States == nil && f.Text == ""
 }

@@ -68,8 +68,8 @@ func checkVariant(t *testing.T, file *txtar.File, run, saved string) {
 		if again := replay(t, parse(t, revised), variant, nil); again != "" || report == "" && revised != saved {
 			t.Errorf("%s: after %s the variant gives %q, with:\n%s", file.Name, name, again, revised)
 		}
-		// What is learned is looser, and what is updated is as strict as ever.
-		if original := replay(t, parse(t, revised), run, nil); report != "" && (original == "") != (name == "learn") {
+		// What is learned is looser, and what is updated is as strict as ever, though an error may always go away.
+		if original := replay(t, parse(t, revised), run, nil); report != "" && (original == "") != (name == "learn" || strings.Contains(report, "got !")) {
 			t.Errorf("%s: after %s the first run gives %q, with:\n%s", file.Name, name, original, revised)
 		}
 	}

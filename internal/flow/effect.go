@@ -30,7 +30,9 @@ type finding struct {
 func (e *effect) findings() (found []finding) {
 	if !e.left() && !e.firstVisit {
 		for _, it := range e.goneTop {
-			found = append(found, e.finding(Goes, it))
+			if it.Role != RolePrompt {
+				found = append(found, e.finding(Goes, it))
+			}
 		}
 	}
 	for _, it := range e.shown() {
@@ -43,7 +45,7 @@ func (e *effect) findings() (found []finding) {
 		at := slices.IndexFunc(found, func(f finding) bool { return f.Mark == h.Mark && f.item.steady == h.steady })
 		if at < 0 {
 			found = append(found, e.finding(h.Mark, h.item))
-			found[len(found)-1].Optional = h.incidental
+			found[len(found)-1].Optional = h.incidental || h.Mark == Error
 		} else if h.Mark == Request && !h.incidental {
 			found[at].Count++
 		}

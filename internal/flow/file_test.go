@@ -116,7 +116,7 @@ func TestPageTextStaysText(t *testing.T) {
 	for range 1000 {
 		expected := []Expectation{
 			{Mark: Comes, Count: 1, Line: Line{"link", text(), []string{"files=" + text()}, target.Scope{Role: "row", Text: text()}, text()}},
-			{Mark: Error, Count: 1, Line: Line{Text: text()}},
+			{Mark: Error, Optional: true, Count: 1, Line: Line{Text: text()}},
 		}
 		written := (&Test{Steps: []*Step{{Step: open, Expected: expected}}}).Bytes()
 		read := parse(t, string(written)).Steps[0].Expected
@@ -146,12 +146,15 @@ func TestSteady(t *testing.T) {
 		"04.01.2027, 1/4/27 or 2027/01/04":           "* or *",
 		"opened 3 hours ago, closed a minute ago":    "opened *, closed *",
 		"commit 9fceb02d0a, token aB3dE5gH7jK9mN1pQ": "commit *, token *",
-		"Page: 12ms, all in 0.31 s":                  "Page: *, all in *",
-		"http://shop.test:81/a?t=1767225600000":      "http://*/a?t=*",
-		"Key [masked] of [secret USER]":              "Key * of *",
-		"Total 115, 2 of 30, $1,299.00, v1.22.3":     "Total 115, 2 of 30, $1,299.00, v1.22.3",
-		"Pay now for order 1234567 in 30 days":       "Pay now for order 1234567 in 30 days",
-		"defaced my-first-post-of-2024 Market 5":     "defaced my-first-post-of-2024 Market 5",
+		"now": "*",
+		"opened now by Ann, closed this issue now": "opened * by Ann, closed this issue *",
+		"The plan you picked is now active":        "The plan you picked is now active",
+		"Page: 12ms, all in 0.31 s":                "Page: *, all in *",
+		"http://shop.test:81/a?t=1767225600000":    "http://*/a?t=*",
+		"Key [masked] of [secret USER]":            "Key * of *",
+		"Total 115, 2 of 30, $1,299.00, v1.22.3":   "Total 115, 2 of 30, $1,299.00, v1.22.3",
+		"Pay now for order 1234567 in 30 days":     "Pay now for order 1234567 in 30 days",
+		"defaced my-first-post-of-2024 Market 5":   "defaced my-first-post-of-2024 Market 5",
 	} {
 		if got := escape(steadier{host: "shop.test:81"}.steady(text), false); got != want {
 			t.Errorf("%s: got %s, want %s", text, got, want)
@@ -166,7 +169,7 @@ func TestALongStepIsBounded(t *testing.T) {
 	}
 	run += "heading \"Last\"\ntext: " + strings.Repeat("long ", 1000)
 	saved := string(record(t, run).Bytes())
-	if lines := strings.Count(saved, "\n"); lines > mostShown+10 || !strings.Contains(saved, "+ heading \"Last\"\n  + ...") {
+	if lines := strings.Count(saved, "\n"); lines > mostShown+10 || !strings.Contains(saved, "+ heading \"Last\"") || !strings.HasSuffix(saved, "*\n  + ...\n") {
 		t.Errorf("saved as %d lines:\n%s", lines, saved)
 	}
 	if report := replay(t, parse(t, saved), run, nil); report != "" {

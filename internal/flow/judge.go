@@ -91,7 +91,7 @@ func (r *Round) Passed() bool { return len(r.missing)+len(r.disordered)+len(r.un
 // MayPass reports whether waiting can still help. Once a step has ended it can only show that a line or a GET is the
 // page's own doing.
 func (r *Round) MayPass() bool {
-	return !r.ended || !slices.ContainsFunc(r.unexpected, func(f finding) bool { return !mayBeRestless(f.Expectation, f.item.control) })
+	return !r.ended || !slices.ContainsFunc(r.unexpected, func(f finding) bool { return !f.mayBeRestless() })
 }
 
 func (r *Round) judge() {
@@ -107,7 +107,7 @@ func (r *Round) judge() {
 		case e.Optional || e.Others:
 		case e.Mark.Shows() && r.matched[i] == nil,
 			e.Mark == Goes && !r.hasGone(e, explained),
-			e.Mark == Request && !r.hasHappened(e, found), e.Mark == Error && !r.hasHappened(e, found):
+			e.Mark == Request && !r.hasHappened(e, found):
 			r.missing = append(r.missing, i)
 		}
 	}
@@ -201,7 +201,7 @@ func (m matching) result() map[int]*item {
 func (r *Round) hasGone(e Expectation, explained map[*item]bool) bool {
 	fits := e.fitting(r.before)
 	for _, it := range slices.Concat(r.goneTop, r.before.items) {
-		if now := r.partner[it]; !explained[it] && (now == nil || now.steady != it.steady) && fits(it) {
+		if r.partner[it] == nil && !explained[it] && fits(it) {
 			explained[it] = true
 			return true
 		}
@@ -209,15 +209,12 @@ func (r *Round) hasGone(e Expectation, explained map[*item]bool) bool {
 	return !slices.ContainsFunc(r.after.items, e.fitting(r.after))
 }
 
-// hasHappened takes the requests or errors that an expectation stands for off the findings' counts.
+// hasHappened takes the requests that an expectation stands for off the findings' counts.
 func (r *Round) hasHappened(e Expectation, found []finding) bool {
 	fits, wanted := e.fitting(r.after), e.Count
 	for i := range found {
 		if f := &found[i]; f.Mark == e.Mark && fits(f.item) {
 			taken := min(wanted, f.Count)
-			if e.Mark == Error {
-				taken = f.Count
-			}
 			f.Count, wanted = f.Count-taken, wanted-taken
 		}
 	}
@@ -265,20 +262,20 @@ func (r *Round) excuses(f finding) bool {
 	switch {
 	case f.Mark == Goes && (it.live || it.isProgress() || r.allows(Goes)), f.Mark.Shows() && r.allows(Comes) && it.node >= 0 && !it.live:
 		return true
-	case mayBeRestless(f.Expectation, it.control) && r.isRestless(it.ref, it.outline()):
+	case f.mayBeRestless() && r.isRestless(r.habits(it)):
 		return true
 	}
 	on := r.after
 	if f.Mark == Goes {
 		on = r.before
 	}
-	isLine := func(mark Mark) bool { return mark.Shows() || mark == Goes }
-	return r.test.any(func(e Expectation) bool {
-		if !e.Optional || e.Others || e.Mark != f.Mark && (!isLine(e.Mark) || !isLine(f.Mark)) {
-			return false
-		}
-		return e.fitting(on)(it)
-	})
+	return r.test.any(func(e Expectation) bool { return e.Optional && !e.Others && e.Mark.covers(f.Mark) && e.fitting(on)(it) })
+}
+
+// covers reports whether an optional line allows a finding. What may come may go too, but what may change may not.
+func (m Mark) covers(found Mark) bool {
+	comesOrGoes := m == Comes || m == Goes
+	return m == found || found.Shows() && (m.Shows() || comesOrGoes) || found == Goes && comesOrGoes
 }
 
 func (t *Test) any(is func(Expectation) bool) bool {

@@ -17,6 +17,7 @@ import (
 type Mark byte
 
 // The marks. Comes, Changes and Stands all ask that the page shows a line; Stands also that it is there in order.
+// An Error is one that is known: it is no fault for it to go away, so it is always optional.
 const (
 	Comes   Mark = '+'
 	Changes Mark = '~'
@@ -80,7 +81,7 @@ func (e Expectation) String() string {
 	default:
 		text += e.Line.format()
 	}
-	if e.Optional {
+	if e.Optional && e.Mark != Error {
 		return "? " + text
 	}
 	return text
@@ -137,7 +138,7 @@ func parseExpectation(line string) (e Expectation, err error) {
 	case e.Mark == Error && line == "":
 		err = errors.New("give the error's message after !, or * for any")
 	case e.Mark == Error:
-		e.Text = unescape(line)
+		e.Text, e.Optional = unescape(line), true
 	case e.Mark == Request:
 		err = e.parseRequest(line)
 	default:

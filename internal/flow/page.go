@@ -18,6 +18,7 @@ type page struct {
 	items    []*item
 	root     *item
 	nodes    tree
+	refs     map[string]bool
 	document uint64
 	// site and path are the address without its query and fragment.
 	site, path string
@@ -50,7 +51,7 @@ type reader struct {
 
 func (r *reader) page(frame *pb.SnapshotFrame) *page {
 	header := frame.GetHeader().GetAfter()
-	p := &page{root: &item{}, nodes: newTree(frame.GetAfter()), document: header.GetDocument(), snapshot: frame.GetHeader().GetRange().GetTo()}
+	p := &page{root: &item{}, nodes: newTree(frame.GetAfter()), refs: make(map[string]bool, len(frame.GetAfter())), document: header.GetDocument(), snapshot: frame.GetHeader().GetRange().GetTo()}
 	p.site, p.path = origin.Of(header.GetUrl()), r.path(header.GetUrl())
 	_, r.host, _ = strings.Cut(p.site, "://")
 	p.add(r.item(Line{Role: RoleURL, Text: r.relative(header.GetUrl())}), p.root)
@@ -64,6 +65,7 @@ func (r *reader) page(frame *pb.SnapshotFrame) *page {
 	settings := make([]setting, len(p.nodes))
 	for i, n := range p.nodes {
 		s := setting{parent: p.root}
+		p.refs[n.GetRef()] = true
 		if n.parent >= 0 {
 			s = settings[n.parent]
 		}

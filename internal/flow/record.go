@@ -45,7 +45,7 @@ type walk struct {
 // start notes a step's texts, and returns the page on which it starts and what that did by itself since the last step.
 func (w *walk) start(step steps.Step, before *pb.SnapshotFrame) (from *page, between *effect) {
 	if w.last == nil {
-		w.last = &page{root: &item{}}
+		w.last, w.background = &page{root: &item{}}, background{}
 		return w.last, nil
 	}
 	if before == nil {
@@ -87,12 +87,12 @@ type recordedStep struct {
 	lines []recordedLine
 }
 
-// A recordedLine keeps enough of its item to be dropped if that turns out to be restless.
+// A recordedLine becomes optional if one of its habits turns out to be the page's.
 type recordedLine struct {
 	Expectation
-	ref     string
-	outline form
-	control bool
+	habits []habit
+	// ref is its element's. If that changes by itself, the line's numbers are loosened.
+	ref string
 }
 
 // Full reports whether a test could take no further step.
@@ -116,8 +116,8 @@ func (r *Recorder) Add(p Played) {
 	step := &recordedStep{Step: r.restate(p, aimedAt)}
 	r.previous = r.finish(from, p.After)
 	for i, h := range r.previous.happened {
-		// A step without input has waited for an unknown time, in which the page may have polled.
-		r.previous.happened[i].incidental = h.incidental || p.Before == nil && h.routine
+		// A step without input has waited for an unknown time, in which the page may have polled. Under a dialog it stood still.
+		r.previous.happened[i].incidental = h.incidental || p.Before == nil && h.routine && p.Tool.Name != "handle_dialog"
 	}
 	step.lines = r.lines(r.previous)
 	r.recorded = append(r.recorded, step)
@@ -151,21 +151,21 @@ func splitAddress(asked, reached string) (site, path string) {
 func (r *Recorder) addLate(late *effect) {
 	step, was := r.recorded[len(r.recorded)-1], r.previous
 	r.note(late.changes, late.happened)
-	settled := slices.DeleteFunc(slices.Clone(late.came), func(it *item) bool { return r.isRestless(it.ref, it.outline()) })
+	settled := slices.DeleteFunc(slices.Clone(late.came), func(it *item) bool { return r.isRestless(late.habits(it)) })
 	if late.left() || late.before.document != late.after.document || len(settled)+len(late.goneTop) > mostLate {
 		whole := &effect{changes: compare(was.before, late.after), happened: was.happened, passed: was.passed}
 		whole.firstVisit = was.before.site != late.after.site && !slices.Contains(r.visited, late.after.site)
 		step.lines = r.lines(whole)
 		if whole.firstVisit && len(settled) > 0 {
 			sign := whole.finding(Stands, slices.MinFunc(settled, byInterest))
-			step.lines = append(step.lines, sign.recorded())
+			step.lines = append(step.lines, whole.recorded(sign))
 		}
 		late.came, late.goneTop = nil, nil
 	}
 	found := slices.DeleteFunc(late.findings(), func(f finding) bool { return f.Mark == Goes && f.item.live })
 	for _, f := range found[:min(len(found), mostShown)] {
 		f.Optional, f.Count = true, 1
-		step.lines = append(step.lines, f.recorded())
+		step.lines = append(step.lines, late.recorded(f))
 	}
 }
 
@@ -177,17 +177,17 @@ func anyNumber(l Line) Line {
 	return l
 }
 
-func (f finding) recorded() recordedLine {
+func (e *effect) recorded(f finding) recordedLine {
 	line := recordedLine{Expectation: f.Expectation}
-	if f.item != nil && !f.item.live {
-		line.ref, line.outline, line.control = f.item.ref, f.item.outline(), f.item.control
+	if f.mayBeRestless() && !f.item.live {
+		line.habits, line.ref = e.habits(f.item), f.item.ref
 	}
 	return line
 }
 
 func (w *walk) lines(e *effect) (lines []recordedLine) {
 	for _, f := range w.chosen(e, e.findings()) {
-		lines = append(lines, f.recorded())
+		lines = append(lines, e.recorded(f))
 	}
 	return lines
 }
@@ -210,7 +210,7 @@ func (w *walk) chosen(e *effect, found []finding) []finding {
 	}
 	if len(shown) > mostShown {
 		slices.SortStableFunc(shown, func(a, b finding) int { return byInterest(a.item, b.item) })
-		shown, others = shown[:mostShown], []finding{{Expectation: Expectation{Mark: Comes, Others: true}}}
+		shown, others = shown[:mostShown/2], []finding{{Expectation: Expectation{Mark: Comes, Others: true}}}
 	}
 	for i := range shown {
 		e.place(&shown[i], w.steadier)
@@ -248,7 +248,8 @@ func byPlace(a, b *item) int { return cmp.Compare(uint(a.index), uint(b.index)) 
 // byInterest puts first what most likely tells whether a step worked.
 func byInterest(a, b *item) int {
 	rank := func(it *item) int {
-		return slices.Index([]bool{it.node < 0 || it.live, it.Role == "heading", it.inMain && !it.control, it.inMain, true}, true)
+		isContent := it.Text != "" && it.Role != "listbox"
+		return slices.Index([]bool{it.node < 0 || it.live, it.Role == "heading", it.inMain && isContent, it.inMain, isContent, true}, true)
 	}
 	return rank(a) - rank(b)
 }
@@ -283,11 +284,11 @@ func (r *Recorder) Test() *Test {
 	for _, recorded := range r.recorded {
 		step := &Step{Step: recorded.Step, source: source{above: []string{""}}}
 		for _, line := range recorded.lines {
-			if mayBeRestless(line.Expectation, line.control) && r.isRestless(line.ref, line.outline) {
+			if r.isRestless(line.habits) {
 				line.Optional, line.Count = true, 1
-				if line.Mark != Request {
-					line.Line = anyNumber(line.Line)
-				}
+			}
+			if line.Mark != Request && r.isRestless(append(line.habits, habit{ref: line.ref})) {
+				line.Line = anyNumber(line.Line)
 			}
 			if text := line.String(); !optional[text] {
 				optional[text], step.Expected = line.Optional, append(step.Expected, line.Expectation)

@@ -7,7 +7,7 @@ import (
 	"sync"
 )
 
-type volatileForms struct{ dated, worded, coded, masked *regexp.Regexp }
+type volatileForms struct{ dated, worded, present, coded, masked *regexp.Regexp }
 
 var volatile = sync.OnceValue(func() volatileForms {
 	const (
@@ -27,8 +27,10 @@ var volatile = sync.OnceValue(func() volatileForms {
 			clock, `\d+` + ago, `\d+[smhd] ago\b`, `\d+(?:\.\d+)? ?(?:ms|µs)\b`, `\d+\.\d+ ?(?:s|seconds)\b`,
 		}, "|") + `)`),
 		worded: regexp.MustCompile(`(?i)\b(?:just now\b|moments ago\b|(?:less than an?|an?|a few)` + ago + `)`),
-		coded:  regexp.MustCompile(`[0-9A-Za-z]{7,}`),
-		masked: regexp.MustCompile(`\[(?:masked|secret [^\]]+)\]`),
+		// "Now" is a time where it stands alone or dates what was done, and not in "Pay now" or "is now active".
+		present: regexp.MustCompile(`(^|\wed (?:[^.!?]*? )??)now($|[^\w ]| (?:by |\P{Ll}))`),
+		coded:   regexp.MustCompile(`[0-9A-Za-z]{7,}`),
+		masked:  regexp.MustCompile(`\[(?:masked|secret [^\]]+)\]`),
 	}
 })
 
@@ -54,8 +56,8 @@ func (s steadier) steady(text string) string {
 	if strings.ContainsAny(s.host, ".:") {
 		text = strings.ReplaceAll(text, s.host, Wild)
 	}
-	if strings.Contains(text, " ago") || strings.Contains(text, " now") {
-		text = volatile().worded.ReplaceAllString(text, Wild)
+	if strings.Contains(text, " ago") || strings.Contains(text, "now") {
+		text = volatile().present.ReplaceAllString(volatile().worded.ReplaceAllString(text, Wild), "${1}"+Wild+"${2}")
 	}
 	if strings.ContainsAny(text, digits) {
 		text = volatile().dated.ReplaceAllStringFunc(text, unlessTyped)

@@ -27,13 +27,11 @@ func whole(pattern string) string { return "whole(" + parts(pattern, false) + ")
 
 // prepare writes what must be under way before a step acts, and returns the statements that check it afterwards.
 func (w *writer) prepare(expected []flow.Expectation, dialogs []string) (checks []string) {
-	var prompts, leaving, requests, errors, brief []string
+	var prompts, leaving, requests, brief []string
 	for i, e := range expected {
 		switch {
 		case e.Mark == flow.Request:
 			requests = append(requests, w.request(e))
-		case e.Mark == flow.Error:
-			errors = append(errors, like(e.Text))
 		case e.Mark == flow.Goes:
 			if isElement(e.Role) && !slices.ContainsFunc(expected, func(other flow.Expectation) bool { return repeats(other, e) }) {
 				leaving = append(leaving, element(e.Line))
@@ -63,17 +61,7 @@ func (w *writer) prepare(expected []flow.Expectation, dialogs []string) (checks 
 		w.line("const haveLeft = await leaving(%s);", strings.Join(leaving, ", "))
 		checks = append(checks, "await haveLeft()")
 	}
-	var fields []string
-	if requests != nil {
-		fields = append(fields, "requests: ["+strings.Join(requests, ", ")+"]")
-	}
-	if errors != nil {
-		fields = append(fields, "errors: ["+strings.Join(errors, ", ")+"]")
-	}
-	if fields == nil {
-		return slices.Concat(brief, checks, []string{"await check()"})
-	}
-	return slices.Concat(brief, checks, []string{"await check({ " + strings.Join(fields, ", ") + " })"})
+	return slices.Concat(brief, checks, []string{call("await check", requests...)})
 }
 
 func (w *writer) request(e flow.Expectation) string {
@@ -120,6 +108,8 @@ func element(l flow.Line) string {
 	switch {
 	case slices.Contains(tagRoles, l.Role):
 		return call(within+".locator", literal(l.Role))
+	case l.Role == "listbox" && l.Text != "": // The options of a drop-down.
+		return call(within+".locator", `"select"`) + ".filter({ hasText: " + like(l.Text) + " })"
 	case slices.Contains(textRoles, l.Role) && l.Text == "" && l.Name != "":
 		return call(within+".getByLabel", whole(l.Name)) + call(".or", call(within+".getByTitle", whole(l.Name)))
 	case slices.Contains(textRoles, l.Role):
@@ -133,7 +123,7 @@ func element(l flow.Line) string {
 	if options != nil {
 		found = call(within+".getByRole", literal(l.Role), "{ "+strings.Join(options, ", ")+" }")
 	}
-	if l.Text != "" && !slices.Contains(fieldRoles, l.Role) && l.Role != "listbox" {
+	if l.Text != "" && !slices.Contains(fieldRoles, l.Role) {
 		found += ".filter({ hasText: " + like(l.Text) + " })"
 	}
 	return found

@@ -108,7 +108,8 @@ func withHelpers(text string) string {
 		if at < 0 {
 			return text + used
 		}
-		used, unused = used+"\n"+unused[at]+"\n", slices.Delete(unused, at, at+1)
+		used += "\n" + unused[at] + "\n"
+		unused = slices.Delete(unused, at, at+1)
 	}
 }
 

@@ -52,8 +52,8 @@ function secret(name) {
   return process.env[name];
 }
 
-// Gathers requests and errors. check compares those since the last check with what a step expects.
-function watch(context, allowedErrors) {
+// Gathers requests and errors. check compares those since the last check with the requests that a step expects.
+function watch(context, knownErrors) {
   let requests = [], errors = [];
   const note = (request, status) => requests.push(`${request.method()} ${new URL(request.url()).pathname} ${status}`);
   context.on("response", (response) => note(response.request(), response.status() === 304 ? 200 : response.status()));
@@ -62,14 +62,12 @@ function watch(context, allowedErrors) {
   context.on("console", (message) => {
     if (message.type() === "error" && !message.text().startsWith("Failed to load resource")) errors.push(message.text());
   });
-  return async function check(expected = {}) {
-    for (const [pattern, count, orMore] of expected.requests ?? []) {
+  return async function check(...expected) {
+    for (const [pattern, count, orMore] of expected) {
       const made = expect.poll(() => requests.filter((request) => pattern.test(request)).length, `requests like ${pattern}`);
       await (orMore ? made.toBeGreaterThanOrEqual(count) : made.toBe(count));
     }
-    for (const pattern of expected.errors ?? []) await expect.poll(() => errors.join("\n")).toMatch(pattern);
-    const allowed = [...allowedErrors, ...(expected.errors ?? [])];
-    expect(errors.filter((error) => !allowed.some((pattern) => pattern.test(error))), "errors on the page").toEqual([]);
+    expect(errors.filter((error) => !knownErrors.some((pattern) => pattern.test(error))), "errors on the page").toEqual([]);
     requests = [];
     errors = [];
   };
