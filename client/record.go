@@ -34,7 +34,8 @@ type recording struct {
 	unread []doneStep
 	// underWay is the snapshot from before the step that is being done.
 	underWay uint64
-	failed   bool
+	// leftOut is set if a step that is not recorded has acted since the last one that is.
+	leftOut bool
 
 	reading  sync.Mutex // guards the rest
 	recorder flow.Recorder
@@ -50,16 +51,24 @@ type doneStep struct {
 
 // noteActed tells the recording of an action as soon as the browser has answered.
 func (c *call) noteActed(acted *pb.ActResponse, err error) {
-	if r := c.recording; r != nil {
+	c.recording.note(acted.GetBefore(), err != nil || acted.GetFailure() != "")
+}
+
+func (r *recording) note(underWay uint64, isLeftOut bool) {
+	if r != nil {
 		r.mu.Lock()
 		defer r.mu.Unlock()
-		r.underWay, r.failed = acted.GetBefore(), r.failed || err != nil || acted.GetFailure() != ""
+		r.underWay, r.leftOut = underWay, r.leftOut || isLeftOut
 	}
 }
 
 // record adds the call's action, which ended at a snapshot. If its wait was not met it has acted all the same.
 func (c *call) record(acted *pb.ActResponse, end uint64, met bool) {
 	if !c.acts() || acted.GetFailure() != "" || c.pages == nil || !c.Offers(catalog.Find("save")) {
+		return
+	}
+	if c.args["reload"] == true { // What a hot reload brings is no step's doing.
+		c.recording.note(0, true)
 		return
 	}
 	given := c.args
@@ -83,7 +92,7 @@ func (c *call) record(acted *pb.ActResponse, end uint64, met bool) {
 
 func (r *recording) add(step doneStep) {
 	r.mu.Lock()
-	step.AfterFailure, r.failed = r.failed, false
+	step.AfterLeftOut, r.leftOut = r.leftOut, false
 	r.unread = append(r.unread, step)
 	waiting := len(r.unread)
 	r.mu.Unlock()

@@ -29,8 +29,8 @@ type Played struct {
 	Before, After *pb.SnapshotFrame
 	// Secrets are those among the step's Texts.
 	Secrets
-	// AfterFailure means that a step which is left out has acted since the one before.
-	AfterFailure bool
+	// AfterLeftOut means that a step which is left out has acted since the one before.
+	AfterLeftOut bool
 	Took         time.Duration
 }
 
@@ -107,9 +107,9 @@ func (r *Recorder) Add(p Played) {
 	from, between := r.start(p.Step, p.Before)
 	aimedAt := from
 	switch {
-	case between != nil && p.AfterFailure && between.before.document != between.after.document:
+	case between != nil && p.AfterLeftOut && between.before.document != between.after.document:
 		from = between.before // A replay never gets to that page.
-	case between != nil && !p.AfterFailure:
+	case between != nil && !p.AfterLeftOut:
 		r.addLate(between)
 	}
 	r.visit(from)

@@ -30,7 +30,7 @@ var volatile = sync.OnceValue(func() volatileForms {
 		// "Now" is a time where it stands alone or dates what was done, and not in "Pay now" or "is now active".
 		present: regexp.MustCompile(`(^|\wed (?:[^.!?]*? )??)now($|[^\w ]| (?:by |\P{Ll}))`),
 		coded:   regexp.MustCompile(`[0-9A-Za-z]{7,}`),
-		masked:  regexp.MustCompile(`\[(?:masked|secret [^\]]+)\]`),
+		masked:  regexp.MustCompile(`\[(?:masked(?:, new)?|secret [^\]]+)\]`),
 	}
 })
 

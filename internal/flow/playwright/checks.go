@@ -3,6 +3,7 @@ package playwright
 import (
 	"cmp"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -10,10 +11,11 @@ import (
 )
 
 // parts writes the stretches between a pattern's wildcards. In loose text the marks that a snapshot puts between
-// cells and blocks are wildcards too.
+// cells and blocks, or for icons, are wildcards too.
 func parts(pattern string, loose bool) string {
 	if loose {
 		pattern = strings.NewReplacer(" | ", flow.Wild, " · ", flow.Wild, "~~", "").Replace(pattern)
+		pattern = regexp.MustCompile(`\[(?:icon|colour)=[^\]]*\]`).ReplaceAllString(pattern, flow.Wild)
 	}
 	var written []string
 	for part := range strings.SplitSeq(pattern, flow.Wild) {
