@@ -33,6 +33,7 @@ generate:
 
 bench: browser
 	cd bench && npm ci --ignore-scripts --no-audit --no-fund
+	cd e2e/playwright && npm ci --ignore-scripts --no-audit --no-fund
 	$(GO) run ./bench $(BENCHFLAGS)
 
 # Builds everything that a release consists of into dist/, and publishes nothing.

@@ -43,6 +43,7 @@ var sections = []section{
 	{"sensor", (*bench).sensor},
 	{"reduction", (*bench).reduction},
 	{"startup", (*bench).startup},
+	{"replay", (*bench).replay},
 }
 
 func main() {
