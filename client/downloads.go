@@ -33,7 +33,7 @@ func (in *inbox) serve(ctx context.Context, browser pb.BrowserServiceClient, ses
 		in.storing.Store(&stored)
 		content := &pieces{stream: stream, piece: first.GetDownload()}
 		receipt := &pb.ConfirmDownloadRequest{Session: session, Number: first.GetDownload().GetNumber()}
-		path, err := in.files.Load().Save(first.GetDownload().GetName(), content)
+		path, err := in.files.Load().SaveDownload(first.GetDownload().GetName(), content)
 		if receipt.Path = strings.ToValidUTF8(path, "\uFFFD"); err != nil {
 			receipt.Error = strings.ToValidUTF8(err.Error(), "\uFFFD")
 			_, _ = io.Copy(io.Discard, content) // the next download follows it

@@ -234,3 +234,21 @@ func TestDecodeJSON(t *testing.T) {
 		}
 	}
 }
+
+func TestACommandsDownloadsGoUnderItsDirectory(t *testing.T) {
+	project, linked, elsewhere, chosen := t.TempDir(), t.TempDir(), t.TempDir(), t.TempDir()
+	folderOf := func(g *Guard) string { return filepath.Dir(must(g.SaveDownload("a.txt", strings.NewReader("a")))) }
+	t.Setenv("TMPDIR", t.TempDir())
+	g := must(New("", false))
+	for range 2 {
+		if got := folderOf(g.In(project)); got != filepath.Join(project, ".pagesift") || content(filepath.Join(got, ".gitignore")) != "*\n" {
+			t.Errorf("a command's download is in %s", got)
+		}
+	}
+	if got := folderOf(must(New(chosen, false)).In(project)); got != chosen {
+		t.Errorf("with an output directory it is in %s", got)
+	}
+	if os.Symlink(elsewhere, filepath.Join(linked, ".pagesift")) == nil && folderOf(g.In(linked)) != folderOf(g) {
+		t.Error("a link led a download elsewhere")
+	}
+}

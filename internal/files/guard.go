@@ -20,7 +20,9 @@ type Guard struct {
 	unrestricted   bool
 	workDir        string
 	workDirGranted bool
-	askRoots       atomic.Pointer[func() []string]
+	// ofCaller marks the Guard of a command that is run in workDir.
+	ofCaller bool
+	askRoots atomic.Pointer[func() []string]
 	*outputs
 }
 
@@ -60,7 +62,7 @@ func New(outputDir string, unrestricted bool) (*Guard, error) {
 
 // In returns the Guard of a caller with another working directory, which is absolute and has its links resolved.
 func (g *Guard) In(workDir string) *Guard {
-	return &Guard{unrestricted: g.unrestricted, workDir: workDir, workDirGranted: isProject(workDir), outputs: g.outputs}
+	return &Guard{unrestricted: g.unrestricted, workDir: workDir, workDirGranted: isProject(workDir), ofCaller: true, outputs: g.outputs}
 }
 
 // makeOutputDir returns the output directory, which it makes again if it was cleaned away.

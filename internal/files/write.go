@@ -101,8 +101,41 @@ func (g *Guard) Save(suggestedName string, content io.Reader) (path string, err 
 	if err != nil {
 		return "", fmt.Errorf("cannot open the output directory %s: %w", quote(dir), cause(err))
 	}
-	defer func() { _ = root.Close() }()
+	return saveIn(root, suggestedName, content)
+}
 
+// downloadsFolder is hidden, so that build and test tools pass over what a page has put there.
+const downloadsFolder = ".pagesift"
+
+// SaveDownload is Save, but a command without an output directory gets its downloads under its own directory,
+// which may be all that a sandboxed agent can read.
+func (g *Guard) SaveDownload(suggestedName string, content io.Reader) (path string, err error) {
+	if g.ofCaller && g.privateOutput && g.workDirGranted {
+		if root, err := openDownloads(g.workDir); err == nil {
+			return saveIn(root, suggestedName, content)
+		}
+	}
+	return g.Save(suggestedName, content) // also for a directory that cannot be written
+}
+
+func openDownloads(workDir string) (*os.Root, error) {
+	outer, err := os.OpenRoot(workDir)
+	if err != nil {
+		return nil, err
+	}
+	defer func() { _ = outer.Close() }()
+	if err := outer.Mkdir(downloadsFolder, 0o700); err == nil {
+		_, _ = create(outer, filepath.Join(downloadsFolder, ".gitignore"), strings.NewReader("*\n")) // a courtesy
+	} else if info, statErr := outer.Lstat(downloadsFolder); statErr != nil || !info.IsDir() {
+		return nil, err
+	}
+	return os.OpenRoot(filepath.Join(workDir, downloadsFolder))
+}
+
+// saveIn closes the root.
+func saveIn(root *os.Root, suggestedName string, content io.Reader) (path string, err error) {
+	defer func() { _ = root.Close() }()
+	dir := root.Name()
 	stem, ext := safeName(suggestedName)
 	name := stem + ext
 	for n := 1; ; n++ {
