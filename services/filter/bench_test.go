@@ -87,6 +87,8 @@ func BenchmarkReply(b *testing.B) {
 	for _, job := range []struct{ name, before, after, rest, request string }{
 		{"small diff", form, strings.ReplaceAll(form, "ann1", "ann2"), "", `{}`},
 		{"17000 elements", "", page, `{"header": {"whole": true}}`, `{}`},
+		{"17000 elements after as many", strings.ReplaceAll(page, "rope", "line"), page, `{"header": {"whole": true}}`, `{}`},
+		{"17000 elements, snapshot", "", page, `{"header": {"whole": true}}`, `{"snapshot": {}, "options": {"maxSnapshotTokens": 0}}`},
 		{"17000 elements, pattern", "", page, `{"header": {"whole": true}}`, `{"options": {"filterPattern": "figure 77\\b"}}`},
 	} {
 		b.Run(job.name, func(b *testing.B) {

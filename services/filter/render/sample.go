@@ -30,7 +30,7 @@ func beyondSample(entries []entry) map[*pb.Change]int {
 	}
 	all := map[likeness]*series{}
 	for _, e := range entries {
-		for n := 0; n < len(e.hits); n++ {
+		for n := range e.hits {
 			change := e.hits[n].Change
 			like := likeness{kind: change.GetType(), role: change.GetElement().GetRole()}
 			if like.kind == removed || !isSeries(like.role) {
