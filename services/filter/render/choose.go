@@ -19,7 +19,7 @@ const (
 	leadInTokens      = 120
 	firstScreenTokens = 420
 	controlTokens     = 1100
-	itemTokens        = 400
+	itemTokens        = 550
 	menuTokens        = 650
 	linkTokens        = 500
 	outlineTokens     = 220
@@ -150,7 +150,7 @@ func (c *chooser) explain(i, limit int) {
 	case inner < c.page[i].end && wordsOf(c.page[i].Element) == "" && isLabel(inner):
 		c.take(inner, entire, limit)
 	}
-	if c.page[i].GetName() == "" && before >= 0 && c.page[before].parent == c.page[i].parent && isLabel(before) {
+	if c.page[i].GetName() == "" && !hasState(c.page[i].Element, "near") && before >= 0 && c.page[before].parent == c.page[i].parent && isLabel(before) {
 		c.take(before, entire, limit)
 	}
 }
@@ -248,10 +248,13 @@ func (c *chooser) isInProse(i int) bool {
 }
 
 // isSpareControl reports whether a line is one of the controls that every row of a list has, past the first rows.
-// A row's first control of each role is kept, since it opens or selects the row.
+// A row keeps its first link, button or box with a name, which opens or selects it, and its fields.
 func (c *chooser) isSpareControl(i int) bool {
 	l := &c.page[i]
-	return l.item >= sampledItems && l.GetActionable() && l.ordinal > 0 && l.parent != none && c.page[l.parent].item == l.item
+	if l.item < sampledItems || !l.GetActionable() || l.parent == none || c.page[l.parent].item != l.item || isField(l.GetRole()) {
+		return false
+	}
+	return l.ordinal > 0 || l.GetName() == "" || hasState(l.Element, "clickable")
 }
 
 // isBesideTaken reports whether a line can be shown without bringing any text that is not.
@@ -281,7 +284,7 @@ func (c *chooser) controls() {
 		}
 		like := likeness{l.GetRole(), withoutDigits(wordsOf(l.Element)), l.form}
 		seen[like]++
-		return seen[like] <= sampledItems && !c.isSpareControl(i) || like.words == "" && l.item < sampledItems
+		return seen[like] <= sampledItems && !c.isSpareControl(i) && (l.item < sampledItems || c.isBesideTaken(i)) || like.words == "" && l.item < sampledItems
 	}), c.allow(controlTokens))
 }
 

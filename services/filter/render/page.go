@@ -28,17 +28,6 @@ type line struct {
 	focused     bool
 }
 
-// minor is why a line adds little to a first look, if it does.
-type minor uint8
-
-const (
-	// repeated lines say what the page has said already.
-	repeated minor = iota + 1
-	unseen
-	// formatting is the buttons of a form's toolbar, past the first few. Its reader types markup instead.
-	formatting
-)
-
 type zone uint8
 
 const (
@@ -85,54 +74,6 @@ func pageOf(changes []*pb.Change, focus string) page {
 		p[at].minor, p[at].focused = 0, true
 	}
 	return p
-}
-
-func (p page) markMinor() {
-	type likeness struct {
-		role, name, address string
-		table               int
-	}
-	seen := map[likeness]bool{}
-	again := func(like likeness) bool {
-		defer func() { seen[like] = true }()
-		return like.name != "" && seen[like]
-	}
-	for i := range p {
-		l, parent := &p[i], &line{}
-		if l.parent != none {
-			parent = &p[l.parent]
-		}
-		switch role := l.GetRole(); {
-		case parent.minor != 0 && !isUrgent(l.Element):
-			l.minor = parent.minor
-		case foldsAway(l.Element, parent.Element) || isUnseen(l.Element) && l.item >= sampledItems:
-			l.minor = unseen
-		case role == "button" && parent.GetRole() == "toolbar" && l.form != none && l.ordinal >= sampledItems && parent.end-l.parent > wave:
-			l.minor = formatting
-		// By ARIA, navigation with one name has the same links. A table's foot often repeats its head.
-		case role == "navigation" && again(likeness{role: role, name: l.GetName()}),
-			role == "columnheader" && l.ordinal > 0 && p.followsRow(i) && seen[likeness{role: role, name: l.GetName(), table: l.parent}]:
-			l.minor = repeated
-		case role == "columnheader":
-			again(likeness{role: role, name: l.GetName(), table: l.parent})
-		case role == "link" && len(parent.GetText()) <= shortChars || role == "link" && isItem(parent.GetRole()):
-			// The line above, or the page before, has its words. Only its ref would be new, and another does the same.
-			if address := attributeOf(l.Element, "href"); len(address) > 1 && !strings.HasPrefix(address, "javascript:") &&
-				again(likeness{role: role, name: l.GetName(), address: address}) && (l.isCarried() || strings.Contains(wordsOf(parent.Element), l.GetName())) {
-				l.minor = repeated
-			}
-		}
-	}
-}
-
-// followsRow reports whether a row of the same table comes before a line.
-func (p page) followsRow(i int) bool {
-	for at := i - 1; at > p[i].parent; at-- {
-		if p[at].GetRole() == "row" {
-			return true
-		}
-	}
-	return false
 }
 
 // inside returns the range of a line's descendants, or of all lines for none.

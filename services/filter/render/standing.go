@@ -29,7 +29,7 @@ func (t tally) wanted() bool { return t.known+t.shown > 0 }
 func (l *look) sum() {
 	l.gone = map[string][]*pb.Change{}
 	for _, gone := range l.Frame.GetGone() {
-		if l.lean {
+		if e := gone.GetElement(); l.lean && (wordsOf(e) != "" || gone.GetSummary() != "" || !isUnseen(e)) {
 			l.gone[gone.GetParent()] = append(l.gone[gone.GetParent()], gone)
 		}
 	}

@@ -121,17 +121,33 @@ func (p *Plan) Select(ctx context.Context, pool *jq.Pool, in Input) (*Selection,
 	return s, nil
 }
 
-// WithoutSlight drops what a reply shows only when a filter asks: requests that succeeded, and changes that
-// the snapshot does not print, unless they are to the action's target.
+// WithoutSlight drops what a reply shows only when a filter asks: requests that succeeded, empty regions for screen
+// readers, and changes that the snapshot does not print, unless they are to the action's target.
 func WithoutSlight(records []document.Record, targets []string) []document.Record {
+	var blank map[string]bool
+	for _, r := range records {
+		if delete(blank, r.Change.GetParent()); isBlank(r.Change) {
+			if blank == nil {
+				blank = map[string]bool{}
+			}
+			blank[r.Change.GetElement().GetRef()] = true
+		}
+	}
 	return without(records, func(r document.Record) bool {
-		return succeeded(r) || IsSlight(r.Change) && !slices.Contains(targets, r.Change.GetElement().GetRef())
+		return succeeded(r) || blank[r.Change.GetElement().GetRef()] || IsSlight(r.Change) && !slices.Contains(targets, r.Change.GetElement().GetRef())
 	})
 }
 
 // IsSlight reports whether a change is only to something that a snapshot does not print.
 func IsSlight(change *pb.Change) bool {
 	return change.GetType() == pb.ChangeType_CHANGE_TYPE_MODIFIED && snapshot.SameLine(change.GetBefore(), change.GetElement())
+}
+
+// isBlank reports whether an element that came or went is out of sight, and has nothing to read or operate.
+func isBlank(change *pb.Change) bool {
+	e := change.GetElement()
+	return (change.GetType() == pb.ChangeType_CHANGE_TYPE_ADDED || change.GetType() == pb.ChangeType_CHANGE_TYPE_REMOVED) &&
+		len(e.GetStates()) == 1 && e.GetStates()[0].GetName() == snapshot.Unseen && e.GetName()+snapshot.Content(e) == "" && !e.GetActionable()
 }
 
 func succeeded(r document.Record) bool { return r.Network != nil && !r.Network.GetFailed() }
