@@ -15,6 +15,7 @@ const (
 	dragSteps    = 5
 	nudge        = 8
 	longestPause = time.Second
+	timerSlack   = 50 * time.Millisecond
 )
 
 // DragEnd is where a drag ends: on an element or at one Side of it, "before" or "after", and then an Offset away.
@@ -31,8 +32,14 @@ func (m Mouse) Drag(from Point, carry func() error) error {
 	if err := m.MoveTo(from); err != nil {
 		return err
 	}
-	// An item that lifts only when it is held has started a timer, which settling waits for.
-	err := cmp.Or(m.Press("left"), m.pause())
+	err := m.Press("left")
+	if err == nil {
+		// An item that lifts only when it is held has started a timer.
+		if due := m.tab.DueIn(m.ctx, longestPause); due > 0 {
+			_ = m.tab.group.await(m.ctx, time.Now().Add(due+timerSlack), nil, m.tab.interrupted) // the pause reports what cut it short
+		}
+		err = m.pause()
+	}
 	if err == nil {
 		err = carry()
 	}

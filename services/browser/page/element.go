@@ -2,7 +2,9 @@ package page
 
 import (
 	"cmp"
+	"context"
 	"errors"
+	"time"
 
 	"github.com/tidwall/gjson"
 
@@ -148,4 +150,15 @@ func (m *Mirror) Focused(doc *dom.Document) *dom.Node {
 		return nil
 	}
 	return doc.Node(v.focus)
+}
+
+// DueIn returns how long it is until the last timer or animation that ends within a limit, or 0 if there is none.
+func (t *Tab) DueIn(ctx context.Context, limit time.Duration) (due time.Duration) {
+	for _, v := range t.Mirror.views() {
+		if !v.late {
+			answer, _ := valueOf(t.wait(ctx, v.call("dueIn", limit.Milliseconds()), answerGrace)) // a frame that cannot say has none
+			due = max(due, time.Duration(answer.Int())*time.Millisecond)
+		}
+	}
+	return due
 }

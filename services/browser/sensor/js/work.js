@@ -109,10 +109,19 @@ for (const [type, names] of Object.entries({
   Cache: 'match put add addAll delete keys',
   CacheStorage: 'open match',
   Clipboard: 'write writeText',
+  FileSystemDirectoryHandle: 'getFileHandle getDirectoryHandle',
+  FileSystemFileHandle: 'getFile',
   HTMLImageElement: 'decode',
   Scheduler: 'yield',
   SubtleCrypto: 'digest encrypt decrypt sign verify importKey exportKey generateKey deriveKey deriveBits',
 })) hookPromises(prototypeOf(type), names, () => begin(`a ${type} call`, 20, true));
+
+// The prototype of a folder's iterator has no name, and can be reached only through one.
+let listingHooked = false;
+after(prototypeOf('FileSystemDirectoryHandle'), 'keys values entries', (_, __, listing) => {
+  if (!listingHooked) hookPromises(Object.getPrototypeOf(listing), 'next', () => begin('a folder listing', 1000, true));
+  listingHooked = true;
+});
 
 /** @type {WeakMap<object, {method: unknown, url: unknown, job: Job | null}>} */
 const requests = new WeakMap();
