@@ -14,6 +14,7 @@ const (
 	// dragSteps is enough moves, and nudge enough pixels, to pass the threshold at which a page or the browser starts a drag.
 	dragSteps    = 5
 	nudge        = 8
+	mostAims     = 3
 	longestPause = time.Second
 	timerSlack   = 50 * time.Millisecond
 )
@@ -32,14 +33,7 @@ func (m Mouse) Drag(from Point, carry func() error) error {
 	if err := m.MoveTo(from); err != nil {
 		return err
 	}
-	err := m.Press("left")
-	if err == nil {
-		// An item that lifts only when it is held has started a timer.
-		if due := m.tab.DueIn(m.ctx, longestPause); due > 0 {
-			_ = m.tab.group.await(m.ctx, time.Now().Add(due+timerSlack), nil, m.tab.interrupted) // the pause reports what cut it short
-		}
-		err = m.pause()
-	}
+	err := cmp.Or(m.Press("left"), m.linger())
 	if err == nil {
 		err = carry()
 	}
@@ -54,6 +48,14 @@ func (m Mouse) pause() error {
 	defer m.extend()
 	m.since = time.Now().Add(longestPause - settleLimit)
 	return m.settle()
+}
+
+// linger is a pause that also outlasts the timer of an item that lifts only when it is held, and a list's animations.
+func (m Mouse) linger() error {
+	if due := m.tab.DueIn(m.ctx, longestPause); due > 0 {
+		_ = m.tab.group.await(m.ctx, time.Now().Add(due+timerSlack), nil, m.tab.interrupted) // the pause reports what cut it short
+	}
+	return m.pause()
 }
 
 // DragOnto drags an item from a point on it.
@@ -71,45 +73,39 @@ func (m Mouse) DragOnto(item *dom.Node, from Point, end DragEnd) error {
 				return err
 			}
 		}
-		began := m.sideOf(item, end)
-		if err := m.carryTo(end); err != nil || end.Side == "" {
-			return err
-		}
-		// A list that makes room as the item comes may have put it on the other side.
-		if err := m.pause(); err != nil {
-			return err
-		}
-		if now := m.sideOf(item, end); now != "" && now != began && now != end.Side {
-			return m.carryTo(end)
+		// A list that makes room as the item comes may move the end past the pointer.
+		for range mostAims {
+			if passed, err := m.carryTo(end); err != nil || !passed {
+				return err
+			}
 		}
 		return nil
 	})
 }
 
-func (m Mouse) sideOf(item *dom.Node, end DragEnd) string {
-	v, err := m.tab.Mirror.viewOf(item)
-	if err != nil || end.Side == "" || item.Doc != end.Element.Doc {
-		return ""
-	}
-	side, _ := m.tab.ask(m.ctx, v.call("sideOf", item.ID, end.Element.ID)) // a page that cannot say stops the drag too
-	return side.Str
-}
-
-func (m Mouse) carryTo(end DragEnd) error {
+func (m Mouse) carryTo(end DragEnd) (passed bool, err error) {
 	v, err := m.tab.Mirror.viewOf(end.Element)
 	if err != nil {
-		return err
+		return false, err
 	}
 	spot, err := m.tab.ask(m.ctx, v.call("dropSpot", end.Element.ID, end.Side))
 	if err := cmp.Or(err, problemOf(end.Element, spot)); err != nil {
-		return err
+		return false, err
 	}
 	project, err := m.tab.Layout.projection(m.ctx, v)
 	if err != nil {
-		return err
+		return false, err
 	}
-	at := project(pointOf(spot))
-	return m.MoveTo(Point{at.X + end.Offset.X, at.Y + end.Offset.Y})
+	inFrame := pointOf(spot)
+	at := project(inFrame)
+	if err := m.MoveTo(Point{at.X + end.Offset.X, at.Y + end.Offset.Y}); err != nil || end.Side == "" {
+		return false, err
+	}
+	if err := m.linger(); err != nil {
+		return false, err
+	}
+	reply, err := m.tab.ask(m.ctx, v.call("hasPassed", end.Element.ID, end.Side, inFrame.X, inFrame.Y))
+	return reply.Bool(), err
 }
 
 // MoveTo moves the mouse, and with a button held drags.

@@ -26,8 +26,7 @@ export function dropSpot(id, side) {
     const { point, cover } = spotInView(target);
     return cover && point ? point : middle;
   }
-  const across = runsAcross(element), backwards = across && getComputedStyle(element).direction === 'rtl';
-  const share = (side === 'before') !== backwards ? NEAR_EDGE : 1 - NEAR_EDGE;
+  const across = runsAcross(element), share = isLeading(element, side, across) ? NEAR_EDGE : 1 - NEAR_EDGE;
   return across ? { ...middle, x: part.x + part.width * share } : { ...middle, y: part.y + part.height * share };
 }
 
@@ -43,12 +42,19 @@ function runsAcross(item) {
 }
 
 /**
- * On which side of an item another stands in their list, or '' if they share none.
+ * Whether an element has moved so far since dropSpot that the point is now on its other side.
  * @param {number} id
- * @param {number} otherId
+ * @param {'before' | 'after'} side
+ * @param {number} x
+ * @param {number} y
  */
-export function sideOf(id, otherId) {
-  const [item, other] = [id, otherId].map((each) => records.get(each)?.node);
-  if (!item || !other || !other.parentNode?.contains(item)) return '';
-  return other.compareDocumentPosition(item) & Node.DOCUMENT_POSITION_PRECEDING ? 'before' : 'after';
+export function hasPassed(id, side, x, y) {
+  const target = records.get(id);
+  if (!target) return false;
+  const element = elementOf(target), box = visiblePart(target) ?? clientBox(element), across = runsAcross(element);
+  const beyond = across ? x > box.x + box.width / 2 : y > box.y + box.height / 2;
+  return beyond === isLeading(element, side, across);
 }
+
+/** @type {(element: Element, side: string, across: boolean) => boolean} Whether that side is the top or the left. */
+const isLeading = (element, side, across) => (side === 'before') !== (across && getComputedStyle(element).direction === 'rtl');

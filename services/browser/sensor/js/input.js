@@ -1,7 +1,7 @@
 // The sensor's methods for the pointer, the keyboard and forms.
 
 import { endPaste, expectPaste } from './clipboard.js';
-import { dropSpot, sideOf } from './dragging.js';
+import { dropSpot, hasPassed } from './dragging.js';
 import { drawingOf, focusField, selectOptions } from './fields.js';
 import { nearestRecord, records } from './mirror.js';
 import { findSpot, hoverSpot, spotInView, visiblePart } from './pointer.js';
@@ -42,7 +42,7 @@ export const inputMethods = (onTarget) => ({
   selectText: onTarget(orHover(selectText)),
   collapseToEnd, enterNextBox, insertLines, pasteText, readSelectedField, readTyping, selectField,
   readSelection, expectPaste, endPaste,
-  pressAssistively, dropSpot, sideOf,
+  pressAssistively, dropSpot, hasPassed,
   scroll, wheelOutcome, endWheeling,
   exposedBoxes: (/** @type {number[]} */ ids) => ids.map(exposedBox),
   describePicker, answerPicker, awaitPicked, probeInput, probedBytes,
