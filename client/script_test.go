@@ -38,3 +38,8 @@ func TestExpectStopsAScript(t *testing.T) {
 	a.Fails("batch", script("click #add\nclick #add --expect 'entry 1' --timeout 50\nclick #add"), "Line 2 (click) failed", "entry 2", "!entry 3")
 	a.Fails("click", `{"target": "#add", "expect": "never", "timeout": 50}`, `Expected "never"`, "entry 3", "!entry 2")
 }
+
+func TestADialogEndsAWait(t *testing.T) {
+	a, _ := clienttest.OnPage(t)
+	a.Fails("evaluate", `{"function": "() => confirm('Sure?')", "expect": "never", "timeout": 600000}`, "before the dialog opened", "Sure?")
+}

@@ -143,6 +143,7 @@ func (j *job) fromFrame(ctx context.Context, frame *pb.ChangeFrame) (*pb.Reply, 
 		if j.match = render.Await(j.until, j.awaited, selection.Hits); j.match != nil {
 			reply.UntilMatched, reply.UntilMatch = true, j.match.Line
 		}
+		reply.Held = slices.ContainsFunc(frame.GetHeader().GetAfter().GetBlocking(), func(n *pb.Notice) bool { return n.GetDialog() != nil })
 	}
 	tool, write := "changes", render.Action
 	switch {

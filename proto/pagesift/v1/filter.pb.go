@@ -1064,6 +1064,8 @@ type Reply struct {
 	CombinedPerformance *CombinedPerformance `protobuf:"bytes,12,opt,name=combined_performance,json=combinedPerformance,proto3" json:"combined_performance,omitempty"`
 	// What text would say whatever the filter, such as that a dialog is open, where JSON lines leave it out.
 	Notices []string `protobuf:"bytes,13,rep,name=notices,proto3" json:"notices,omitempty"`
+	// A dialog holds the page, so nothing will change until it is answered.
+	Held bool `protobuf:"varint,14,opt,name=held,proto3" json:"held,omitempty"`
 	// Which lines of the page the reader has once it gets this reply. It is opaque, and at most 128 KiB.
 	Sent []byte `protobuf:"bytes,130,opt,name=sent,proto3" json:"sent,omitempty"`
 	// The line that `until` matched, without its ref.
@@ -1191,6 +1193,13 @@ func (x *Reply) GetNotices() []string {
 		return x.Notices
 	}
 	return nil
+}
+
+func (x *Reply) GetHeld() bool {
+	if x != nil {
+		return x.Held
+	}
+	return false
 }
 
 func (x *Reply) GetSent() []byte {
@@ -1442,7 +1451,7 @@ const file_pagesift_v1_filter_proto_rawDesc = "" +
 	"\n" +
 	"json_lines\x18\x04 \x01(\bR\tjsonLines\"F\n" +
 	"\x1aFilterServiceWatchResponse\x12(\n" +
-	"\x05reply\x18\x01 \x01(\v2\x12.pagesift.v1.ReplyR\x05reply\"\x94\x04\n" +
+	"\x05reply\x18\x01 \x01(\v2\x12.pagesift.v1.ReplyR\x05reply\"\xa8\x04\n" +
 	"\x05Reply\x12\x12\n" +
 	"\x04text\x18\x01 \x01(\tR\x04text\x12\x12\n" +
 	"\x04last\x18\x02 \x01(\bR\x04last\x12\x1a\n" +
@@ -1457,7 +1466,8 @@ const file_pagesift_v1_filter_proto_rawDesc = "" +
 	" \x01(\tR\x10jqExpressionUsed\x12A\n" +
 	"\x0ejq_performance\x18\v \x01(\v2\x1a.pagesift.v1.JqPerformanceR\rjqPerformance\x12S\n" +
 	"\x14combined_performance\x18\f \x01(\v2 .pagesift.v1.CombinedPerformanceR\x13combinedPerformance\x12\x18\n" +
-	"\anotices\x18\r \x03(\tR\anotices\x12\x13\n" +
+	"\anotices\x18\r \x03(\tR\anotices\x12\x12\n" +
+	"\x04held\x18\x0e \x01(\bR\x04held\x12\x13\n" +
 	"\x04sent\x18\x82\x01 \x01(\fR\x04sent\x12 \n" +
 	"\vuntil_match\x18\x83\x01 \x01(\tR\n" +
 	"untilMatch\"\xbe\x01\n" +
