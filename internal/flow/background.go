@@ -1,10 +1,10 @@
 package flow
 
-import "strings"
-
 // background remembers what a page does by itself. What it has done once may be a step's late result, and what it
 // has done twice is restless.
 type background map[habit]int
+
+const restlessAt = 2
 
 // A habit is one way of being restless: an element that changes, or lines of one outline that change or that come.
 // So a row whose time ticks is still missed when it goes.
@@ -50,21 +50,15 @@ func (c *changes) habits(it *item) []habit {
 
 func (b background) isRestless(habits []habit) bool {
 	for _, h := range habits {
-		if b[h] >= 2 {
+		if b[h] >= restlessAt {
 			return true
 		}
 	}
 	return false
 }
 
-// mayBeRestless leaves out what is too grave to overlook, however often the page does it: errors, requests that
-// change something, the address, and the states and values of controls.
+// mayBeRestless leaves out what is too grave to overlook, however often the page does it: errors, the address, and
+// the states and values of controls.
 func (f finding) mayBeRestless() bool {
-	switch {
-	case f.Mark == Request:
-		return strings.HasPrefix(f.Text, "GET ")
-	case f.item == nil || f.Mark == Error || f.Role == RoleURL:
-		return false
-	}
-	return !f.item.control || f.States == nil && f.Text == ""
+	return f.item != nil && f.Mark != Error && f.Role != RoleURL && (!f.item.control || f.States == nil && f.Text == "")
 }

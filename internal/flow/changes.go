@@ -1,11 +1,6 @@
 package flow
 
-import (
-	"slices"
-	"strconv"
-
-	"github.com/pagesift/pagesift/internal/linediff"
-)
+import "slices"
 
 // changes are how two pages differ to a person. They follow from content alone, so they are the same whether the
 // page changed its nodes, replaced them, or loaded again.
@@ -40,6 +35,15 @@ func compare(before, after *page) *changes {
 	}
 	slices.SortFunc(c.moved, func(a, b *item) int { return a.index - b.index })
 	return c
+}
+
+// inOrder returns the moved items, or both ends of a long stretch: one item may have gone from the one to the other.
+func (c *changes) inOrder() []*item {
+	const atEachEnd = 6
+	if len(c.moved) <= 2*atEachEnd {
+		return c.moved
+	}
+	return slices.Concat(c.moved[:atEachEnd], c.moved[len(c.moved)-atEachEnd:])
 }
 
 // left reports whether the second page is another one, so that what the first showed is of no interest.
@@ -109,16 +113,13 @@ func (c *changes) noteOrder(older, newer []*item) {
 	if slices.IsSortedFunc(kept, byOldPlace) {
 		return
 	}
-	names := func(items []*item) (all []string) {
-		for _, it := range items {
-			all = append(all, strconv.Itoa(it.index))
-		}
-		return all
+	formerly := slices.SortedFunc(slices.Values(kept), byOldPlace)
+	first, end := 0, len(kept)
+	for kept[first] == formerly[first] {
+		first++
 	}
-	_, inPlace := linediff.Kept(names(slices.SortedFunc(slices.Values(kept), byOldPlace)), names(kept))
-	first, last := slices.Index(inPlace, false), len(inPlace)-1
-	for inPlace[last] {
-		last--
+	for kept[end-1] == formerly[end-1] {
+		end--
 	}
-	c.moved = append(c.moved, kept[max(first-1, 0):min(last+2, len(kept))]...)
+	c.moved = append(c.moved, kept[first:end]...)
 }

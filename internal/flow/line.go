@@ -41,6 +41,11 @@ const (
 	RolePopup    = "popup"
 )
 
+// IsElement reports whether a role is that of an element of the page.
+func IsElement(role string) bool {
+	return !slices.Contains([]string{RoleURL, RoleTitle, RolePrompt, RoleDownload, RolePopup}, role)
+}
+
 // keptStates are those that a person sees, in the order in which they are written.
 var keptStates = []string{"checked", "selected", "pressed", "current", "expanded", "collapsed", "disabled", "readonly", "invalid", "sort", "files"}
 

@@ -15,7 +15,6 @@ import (
 const (
 	mostShown      = 40
 	mostGone       = 12
-	mostInOrder    = 12
 	mostHappenings = 200
 	mostTwins      = 3
 	// mostLate is how many lines may come after a step's reply before the step counts as having gone on.
@@ -179,10 +178,14 @@ func anyNumber(l Line) Line {
 
 func (e *effect) recorded(f finding) recordedLine {
 	line := recordedLine{Expectation: f.Expectation}
-	if f.mayBeRestless() && !f.item.live {
+	if f.mayBeRestless() && !f.item.live && !e.isPageLoad(f) {
 		line.habits, line.ref = e.habits(f.item), f.item.ref
 	}
 	return line
+}
+
+func (e *effect) isPageLoad(f finding) bool {
+	return slices.ContainsFunc(e.happened, func(h happening) bool { return h.item == f.item && !h.routine })
 }
 
 func (w *walk) lines(e *effect) (lines []recordedLine) {
@@ -216,7 +219,7 @@ func (w *walk) chosen(e *effect, found []finding) []finding {
 		e.place(&shown[i], w.steadier)
 	}
 	if !e.left() && !e.firstVisit {
-		for _, it := range slices.Concat(e.twinsOf(shown), e.moved[:min(len(e.moved), mostInOrder)]) {
+		for _, it := range slices.Concat(e.twinsOf(shown), e.inOrder()) {
 			if !slices.ContainsFunc(shown, func(f finding) bool { return f.item == it }) {
 				shown = append(shown, e.finding(Stands, it))
 			}
@@ -284,7 +287,9 @@ func (r *Recorder) Test() *Test {
 	for _, recorded := range r.recorded {
 		step := &Step{Step: recorded.Step, source: source{above: []string{""}}}
 		for _, line := range recorded.lines {
-			if r.isRestless(line.habits) {
+			// A GET that has once come by itself may well be a slow poll.
+			isPoll := line.Mark == Request && strings.HasPrefix(line.Text, "GET ") && line.habits != nil && r.background[line.habits[0]] > 0
+			if isPoll || r.isRestless(line.habits) {
 				line.Optional, line.Count = true, 1
 			}
 			if line.Mark != Request && r.isRestless(append(line.habits, habit{ref: line.ref})) {

@@ -35,7 +35,7 @@ func (w *writer) prepare(expected []flow.Expectation, dialogs []string) (checks 
 		case e.Mark == flow.Request:
 			requests = append(requests, w.request(e))
 		case e.Mark == flow.Goes:
-			if isElement(e.Role) && !slices.ContainsFunc(expected, func(other flow.Expectation) bool { return repeats(other, e) }) {
+			if flow.IsElement(e.Role) && !slices.ContainsFunc(expected, func(other flow.Expectation) bool { return repeats(other, e) }) {
 				leaving = append(leaving, element(e.Line))
 			}
 		case e.Role == flow.RolePrompt:
@@ -71,10 +71,6 @@ func (w *writer) request(e flow.Expectation) string {
 		return fmt.Sprintf("[%s, %d, true]", whole(e.Text), e.Count)
 	}
 	return fmt.Sprintf("[%s, %d]", whole(e.Text), e.Count)
-}
-
-func isElement(role string) bool {
-	return !slices.Contains([]string{flow.RoleURL, flow.RoleTitle, flow.RolePrompt, flow.RoleDownload, flow.RolePopup}, role)
 }
 
 // repeats reports whether a line that comes holds the words of one that goes, so that their number stays the same.
