@@ -58,6 +58,10 @@ func chooseIn(c *Call, n *dom.Node, args *pb.SelectOption) error {
 			return c.stopAt(errors.Join(err, d.putBack()))
 		}
 	}
+	// A list of several choices stays open, over the fields that follow.
+	if d.control.Live() && d.control.Attr("aria-expanded") == "true" {
+		return d.close()
+	}
 	return nil
 }
 
@@ -87,7 +91,7 @@ func (d *dropdown) choose(value string) error {
 		if alike := d.alike(value); len(alike) > 0 {
 			d.seen = alike
 		}
-		return fmt.Errorf("%s has no option %s; %s", page.Name(d.control), snapshot.Quote(value), itHas(d.seen))
+		return fmt.Errorf("%s has no option %s; %s", d.identify(d.control), snapshot.Quote(value), itHas(d.seen))
 	case options[0].Attr("aria-selected") == "true" && closest(options[0], func(n *dom.Node) bool { return n.Attr("aria-multiselectable") == "true" }) != nil,
 		options[0].Attr("aria-checked") == "true" && axtree.OwnRole(options[0]) != "menuitemradio":
 		return nil // a click would take it off
@@ -114,7 +118,7 @@ func (d *dropdown) open() error {
 	err := d.withElement(d.refind, true, func(a *page.Act, n *dom.Node) error {
 		// The chosen value or a placeholder is often drawn over the input.
 		err := clickOn(a, n, leftClick)
-		if obstacle, ok := errors.AsType[*page.Obstacle](err); ok && obstacle.By != nil && n.Tag == "input" && near(n, obstacle.By) {
+		if obstacle, ok := errors.AsType[*page.Obstacle](err); ok && obstacle.By != nil && n.Tag == "input" && near(n, obstacle.By) && closest(obstacle.By, takesClicks) == nil {
 			return clickOn(a, obstacle.By, leftClick)
 		}
 		return err
@@ -125,10 +129,17 @@ func (d *dropdown) open() error {
 	return pressKey(d.Call, &pb.PressKey{Key: "ArrowDown"})
 }
 
-// near reports whether two elements are parts of one widget.
-func near(n, other *dom.Node) bool {
+// takesClicks reports whether a click on an element would do more than open the drop-down that it is drawn in.
+func takesClicks(n *dom.Node) bool {
+	role := axtree.OwnRole(n)
+	return isOption(n) || isList(n) || role == "link" || role == "button"
+}
+
+// near reports whether an element is part of the same widget as a control, which then holds no other field.
+func near(control, other *dom.Node) bool {
+	n := control
 	for range listLevels {
-		if n = n.Parent; n == nil || n.Tag == "body" {
+		if n = n.Parent; n == nil || n.Tag == "body" || len(descendants(n, func(inner *dom.Node) bool { return isCombobox(inner) || takesText(inner) })) > 1 {
 			return false
 		}
 		if closest(other, func(around *dom.Node) bool { return around == n }) != nil {
@@ -312,9 +323,13 @@ func (d *dropdown) putBack() (err error) {
 	if d.undo != nil {
 		err = d.undo()
 	}
-	// With the list closed, Escape would reach the dialog around it.
-	if err == nil && d.earlier != nil && len(d.options()) > 0 {
-		err = pressKey(d.Call, &pb.PressKey{Key: "Escape"})
+	return cmp.Or(err, d.close())
+}
+
+// close closes the list if it was opened here. With the list closed already, Escape would reach the dialog around it.
+func (d *dropdown) close() error {
+	if d.earlier == nil || len(d.options()) == 0 || d.tab.Dialogs.Blocked() != nil {
+		return nil
 	}
-	return err
+	return pressKey(d.Call, &pb.PressKey{Key: "Escape"})
 }
