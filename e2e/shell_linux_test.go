@@ -3,6 +3,9 @@ package e2e
 import (
 	"bytes"
 	"encoding/json"
+	"io"
+	"net/http"
+	"net/http/httptest"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -11,6 +14,7 @@ import (
 	"sync"
 	"syscall"
 	"testing"
+	"time"
 
 	"github.com/pagesift/pagesift/skills"
 )
@@ -167,9 +171,23 @@ func TestOnlyAPrivateSocketIsUsed(t *testing.T) {
 
 func TestTheSkillsExamplesRun(t *testing.T) {
 	s := newShell(t)
+	// The site reloads its pages when a file is saved, as a development server does.
+	site := http.NewServeMux()
+	site.Handle("/", http.FileServer(http.Dir("testdata")))
+	site.HandleFunc("/edits", func(w http.ResponseWriter, r *http.Request) {
+		w.Header().Set("Content-Type", "text/event-stream")
+		for ; r.Context().Err() == nil && http.NewResponseController(w).Flush() == nil; time.Sleep(10 * time.Millisecond) {
+			if os.Remove(filepath.Join(s.folder, "saved")) == nil {
+				_, _ = io.WriteString(w, "data: reload\n\n")
+			}
+		}
+	})
+	server := httptest.NewServer(site)
+	defer func() { server.CloseClientConnections(); server.Close() }()
+	here := strings.NewReplacer("localhost:3000", server.URL+"/shop.html", "pagesift wait --reload", "touch saved; pagesift wait --reload")
 	var script strings.Builder
 	for _, block := range regexp.MustCompile("(?s)```sh\n(.*?)```").FindAllStringSubmatch(skills.Pagesift, -1) {
-		script.WriteString(strings.ReplaceAll(block[1], "localhost:3000", strings.Replace(pageURL, "page.html", "shop.html", 1)))
+		script.WriteString(here.Replace(block[1]))
 	}
 	s.ok(script.String(), "Total 30", "Plan saved", "Renews on 1 March")
 
