@@ -21,6 +21,9 @@ const (
 
 	// bulkLines is how many lines of like changes make them the bulk of a reply.
 	bulkLines = 20
+
+	// freeIndent is the first level of an indentation. One space costs no token, where two cost one.
+	freeIndent = " "
 )
 
 // entry is a change with the changes nested in it, such as an added subtree.
@@ -181,7 +184,7 @@ func (d *diffWriter) writeGroup(entries []entry) {
 
 func (d *diffWriter) indent() string {
 	if d.group != 0 {
-		return " " // One space costs no token, where two cost one.
+		return freeIndent
 	}
 	return ""
 }

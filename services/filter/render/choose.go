@@ -17,7 +17,7 @@ const (
 	dialogTokens      = 800
 	alertTokens       = 300
 	leadInTokens      = 120
-	firstScreenTokens = 420
+	firstScreenTokens = 380
 	controlTokens     = 1100
 	itemTokens        = 550
 	menuTokens        = 650

@@ -165,6 +165,7 @@ func (l *look) dash() string {
 }
 
 func (l *look) write() {
+	first := len(l.layout.Rows)
 	l.sum()
 	if l.samePage && l.mostlyStands(none) {
 		l.writeExceptions(none, spot{})
@@ -172,6 +173,11 @@ func (l *look) write() {
 		l.list(none, spot{})
 	}
 	l.writeRest()
+	for i := first; l.lean && i < len(l.layout.Rows); i++ {
+		if row := &l.layout.Rows[i]; row.Depth > 0 {
+			row.Depth, row.Text = row.Depth-1, freeIndent+row.Text
+		}
+	}
 }
 
 // spot is where in the reply a line goes: under which row, and how deep.
