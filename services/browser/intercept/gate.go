@@ -16,6 +16,7 @@ import (
 	"strconv"
 	"strings"
 	"sync"
+	"syscall"
 	"time"
 
 	"golang.org/x/net/proxy"
@@ -26,6 +27,8 @@ const (
 	longestHead  = 4 << 20 // twice Chromium's longest URL
 	mostFailures = 1000
 	tlsHandshake = 0x16
+
+	refusedOnWindows = syscall.Errno(10061)
 )
 
 // gate is an HTTP proxy on loopback that carries every connection of the browser, and refuses those that the origins
@@ -209,7 +212,7 @@ func (g *gate) note(target *url.URL, proxied bool, err error) {
 		failure = "net::ERR_NAME_NOT_RESOLVED"
 	case errors.As(err, &failed) && failed.Timeout():
 		failure = "net::ERR_CONNECTION_TIMED_OUT"
-	case strings.Contains(err.Error(), "refused"): // Windows has its own number for it
+	case errors.Is(err, syscall.ECONNREFUSED) || errors.Is(err, refusedOnWindows):
 		failure = "net::ERR_CONNECTION_REFUSED"
 	}
 	g.mu.Lock()
