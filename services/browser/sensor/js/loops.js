@@ -6,6 +6,8 @@ import { activity, roots } from './mirror.js';
 // streams in if they keep adding text.
 const LONGEST_LOOP = 800, LONGEST_AT_LOAD = 600, LONGEST_STREAM = 4000;
 const GROWTH_GAP = 550;
+// A loop that rests longer between rounds is a poll or a debounce, and draws nothing piece by piece.
+const LONGEST_ROUND = 350;
 // Reading a large page's text takes milliseconds.
 const READ_EVERY = 50;
 
@@ -39,7 +41,7 @@ function readText(now) {
  * @returns {{follow: boolean, arriving?: string}} `arriving` names what is not followed any further, though it goes on.
  */
 export function weighLoops(loops, now) {
-  const drawing = loops.filter((loop) => activity.mutatedAt >= loop.since);
+  const drawing = loops.filter((loop) => activity.mutatedAt >= loop.since && loop.due - loop.since <= LONGEST_ROUND);
   if (!drawing.length) return { follow: false };
   followed.seenAt ||= now;
   if (now - followed.readAt >= READ_EVERY) readText(now);

@@ -68,7 +68,7 @@ function awaitMessage(since) {
   const job = begin('an event stream', 0, true, '', 'an event stream');
   if (!job) return null;
   job.since = since;
-  job.due = now() + MESSAGE_GAP;
+  job.due = since + MESSAGE_GAP;
   nativeTimeout(() => drop(job), MESSAGE_GAP);
   return job;
 }
