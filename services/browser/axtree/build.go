@@ -242,7 +242,8 @@ func (d *draft) fillContainer(traits traits, sole bool) {
 	switch lines := d.children; {
 	case sole && (d.unseen || !lines[0].unseen || d.actionable):
 		d.text, d.children = lines[0].text, lines[0].children
-	case traits&(brief|titled) != 0 || d.actionable && (traits&separate == 0 || len(lines) == 1 && lines[0].isProse()):
+	case traits&(brief|titled) != 0 || d.actionable && traits&separate == 0,
+		(d.actionable || d.role == roleGeneric && d.name != "") && len(lines) == 1 && lines[0].isProse():
 		d.gatherProse()
 	}
 	if d.actionable && d.role != "button" && traits&toggle == 0 || traits&silent != 0 {
@@ -285,11 +286,16 @@ func (d *draft) dropEcho(traits traits) {
 		return
 	}
 	first := d.children[0]
-	echo := first.isCaption() && repeats(first.text, d.name) && repeats(d.name, first.text) ||
-		first.role == "img" && !first.kept && repeats(first.name, d.name) && d.actionable
+	echo := first.isCaption() && repeats(first.text, d.name) && repeats(d.name, first.text) || d.actionable && first.echoes(d.name)
 	if echo {
 		d.children = slices.Concat(first.children, d.children[1:])
 	}
+}
+
+// echoes reports whether the line is an image, a title or a box that says only what the name of its control does.
+func (d *draft) echoes(name string) bool {
+	adorns := d.role == "img" || d.role == "heading" || d.role == roleGeneric && len(d.states) == 0 && d.name != ""
+	return adorns && !d.kept && repeats(d.name, name) && repeats(d.text, name)
 }
 
 func (b *builder) addLayoutStates(d *draft, ctx context) {
