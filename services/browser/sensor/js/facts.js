@@ -23,12 +23,17 @@ import { GENERATED, MOVABLE, UNUSUAL, bitsOfClasses, bitsOfInlineStyle, contextF
  * @property {boolean} away It has been out of the document, where nothing observes it.
  * @property {boolean} overflows Its style lets it scroll.
  * @property {string} overflow Empty if it is visible.
- * @property {string} position Empty unless it is absolute or fixed.
+ * @property {string} position Empty unless it is absolute or fixed, or an inline element that is relative.
  * @property {boolean} defers The browser may skip laying out its children, and measuring one would force that.
  * @property {boolean} deferred It lies within such an element.
  * @property {string} display
  * @property {number} styleFlags
  * @property {number} liveFlags
+ * @property {string} kind Under which it is listed for measuring, or empty.
+ * @property {boolean} measured It can move or clip.
+ * @property {boolean} windowed It may be a list that draws only some of its rows.
+ * @property {boolean} varies Some of its content may be in sight and some not.
+ * @property {number} measuredAt
  * @property {number} sightFlags
  * @property {string} colour
  * @property {string[]} implied Names and values of the attributes that a script has set by other means.
@@ -159,6 +164,7 @@ function boxFlags(record, style, display) {
   const { node, tag } = record;
   let flags = style.opacity === '0' && display !== 'contents' ? TRANSPARENT : 0;
   if (display === 'inline' && tag === 'iframe') record.overflow = 'clip';
+  if (display === 'inline' && record.bits & MOVABLE && style.position === 'relative') record.position = 'relative';
   if (display === 'inline' || display === 'contents') return flags;
   flags |= /^(inline|ruby|math$)/.test(display) ? INLINE_BOX : BLOCK;
   const { overflow, contentVisibility } = style;

@@ -13,7 +13,7 @@ import {
   attribute, attributeNames, firstChild, isConnected, nextSibling, openShadowRoot, parentNode, rootOf,
 } from './natives.js';
 import { ATTENDED, DESCENDANT, MASKED, MOVABLE, POSITIONAL, WATCHED, indexRoot, looseSelectors, refreshRules, subjects } from './rules.js';
-import { enrol, measureSight, withdraw } from './sight.js';
+import { enrol, measureSight, stir, withdraw } from './sight.js';
 import { tagOf } from './tags.js';
 import { suspect } from './transients.js';
 import { offsetOf, sortPlacedRows } from './windowed.js';
@@ -198,13 +198,19 @@ export function takePatch(animated) {
   for (const [selector, bits] of looseSelectors) watchMatches(selector, bits);
   for (const record of takeAttentionChanges(roots).flatMap((element) => recordOf(element) ?? [])) {
     if (record.id >= firstNew) continue;
+    stir(record);
     if (record.bits & ATTENDED) restyle(record, false);
     restyleDescendants(record, ATTENDED);
   }
   for (const record of watched) if (record.id < firstNew) restyle(record, false);
-  for (const record of live) if (readLiveState(record)) writeElement(record);
+  for (const record of live) {
+    if (!readLiveState(record)) continue;
+    writeElement(record);
+    stir(record.parent ?? record);
+  }
   for (const record of implying) if (readImplied(record)) writeElement(record);
-  for (const record of [...reordered, ...staleChildren]) if (records.has(record.id)) enrol(record);
+  for (const record of [...reordered, ...staleChildren, ...staleStyles]) if (record.tag && records.has(record.id)) enrol(record);
+  for (const changed of [staleChildren, staleNodes, staleStyles]) for (const record of changed) if (records.has(record.id)) stir(record);
   measureSight(writeElement);
 
   const text = JSON.stringify(patch);
@@ -251,16 +257,31 @@ function watchMatches(selector, bits) {
 }
 
 /**
+ * Half of all nodes are text, and share what only an element can vary.
+ * @type {new (id: number, node: Node, parent: Mirrored | null) => Mirrored}
+ */
+const TextRecord = /** @type {any} */ (class {
+  constructor(/** @type {number} */ id, /** @type {Node} */ node, /** @type {Mirrored | null} */ parent) {
+    this.id = id;
+    this.node = node;
+    this.parent = parent;
+    this.scope = 0;
+    this.away = false;
+  }
+});
+Object.assign(TextRecord.prototype, { tag: '', children: NONE, attributes: NONE, bits: 0, styleFlags: 0, liveFlags: 0, sightFlags: 0, display: '', kind: '' });
+
+/**
  * @param {any} node
  * @param {string} tag
  * @param {Mirrored | null} parent
  * @returns {Mirrored}
  */
 function newRecord(node, tag, parent) {
-  const record = {
+  const record = !tag ? new TextRecord(++lastId, node, parent) : {
     id: ++lastId, node, tag, parent, children: [], scope: 0, bits: 0, attributes: [], unrendered: false, away: false, overflows: false,
     overflow: '', position: '', defers: false, deferred: false, display: '', styleFlags: 0, liveFlags: 0, sightFlags: 0, colour: '',
-    implied: NONE, before: '', after: '', value: '', validation: '',
+    kind: '', measured: false, windowed: false, varies: false, measuredAt: 0, implied: NONE, before: '', after: '', value: '', validation: '',
   };
   records.set(record.id, record);
   return node[RECORD] = record;
@@ -420,6 +441,7 @@ function refreshAll(top) {
     if (record.tag && record.node !== document) {
       classify(record);
       restyleOne(record, false);
+      enrol(record);
     }
     return true;
   });
@@ -442,13 +464,14 @@ function restyle(top, rewrite) {
  * @param {boolean} rewrite
  */
 function restyleOne(record, rewrite) {
-  const { styleFlags, display, unrendered, overflows, defers, deferred } = record;
+  const { styleFlags, display, unrendered, overflow, overflows, position, defers, deferred } = record;
   let changed = readStyle(record);
-  enrol(record);
+  const reaches = styleFlags !== record.styleFlags || display !== record.display || unrendered !== record.unrendered ||
+    defers !== record.defers || deferred !== record.deferred;
+  if (reaches || rewrite || overflow !== record.overflow || position !== record.position || (record.bits & MOVABLE && !record.measured)) enrol(record);
   if (rewrite || record.overflows !== overflows || (record.bits & WATCHED && !watched.has(record))) changed = track(record) || changed;
   if (changed || rewrite) writeElement(record);
-  return styleFlags !== record.styleFlags || display !== record.display || unrendered !== record.unrendered ||
-    defers !== record.defers || deferred !== record.deferred;
+  return reaches;
 }
 
 /** @param {Mirrored} record */

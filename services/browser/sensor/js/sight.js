@@ -1,113 +1,125 @@
 // Measures what no scrolling brings into view. Only elements that can move or clip are measured, and what lies
-// within them as far as it sticks out.
+// within them as far as it sticks out. A drawer or a carousel is one of few of its kind, and is measured for every
+// patch. What every row of a list has is measured where something has changed, and all over if the first one differs.
 
-import { onHook } from './channel.js';
 import { colourOf, mayBeSwatch } from './colour.js';
-import { boundsOf, clickListeners, delegates, recordOf } from './facts.js';
+import { boundsOf, clickListeners } from './facts.js';
 import { OUT_OF_SIGHT, PARTIAL, PINHOLE, POINTER } from './flags.js';
+import { NOWHERE, THIN, encloses, forgetRegions, isPage, isSealed, overlaps, regionOf, viewAround } from './regions.js';
 import { MASKED, MOVABLE } from './rules.js';
 import { drawsPart, mayDrawPart } from './windowed.js';
 
 /** @typedef {import('./facts.js').Mirrored} Mirrored */
-/** @typedef {{left: number, top: number, right: number, bottom: number}} Region In the viewport's coordinates. */
 
-/** A box no thicker than this shows nothing but its borders. */
-const THIN = 2;
-const NOWHERE = { left: 0, top: 0, right: 0, bottom: 0 };
-const EMPTY_MASK = /^rect\((\S+), (\S+), \1, \2\)$|^rect\(1px, 1px, 1px, 1px\)$|^(inset\(([5-9]\d|100)%|circle\(0(px|%))/;
+const FEW = 12;
+/** How many nodes within a changed element are looked through for ones to measure. */
+const NEARBY = 300;
 
+/** @type {Map<string, Set<Mirrored>>} The elements that are measured, by tag and first class. */
+const kinds = new Map();
 /** @type {Set<Mirrored>[]} */
-const [measurable, swatches, windowed] = [new Set(), new Set(), new Set()];
-/** @type {Map<Mirrored, number>} The flags of the last measuring. */
-let findings = new Map();
-/** @type {Map<Mirrored, Region>} Where an element's content can be seen, for one measuring. */
-const openings = new Map();
-/** @type {Region} */
-let pageRegion = NOWHERE;
+const [due, stirred] = [new Set(), new Set()];
+let measuring = 0, viewportSize = '';
 
-const wheelListeners = new WeakSet();
-onHook('wheels', (element) => wheelListeners.add(element));
-
-/** @type {(record: Mirrored) => boolean} */
-const isPage = ({ tag, parent }) => !parent || tag === 'html' || tag === 'body';
 /** @type {(record: Mirrored) => boolean} */
 const isShape = ({ node }) => node instanceof SVGGeometryElement;
-
 /** @type {(record: Mirrored) => boolean} */
-const isOffered = ({ node, styleFlags, parent }) => clickListeners.has(node) || !!(styleFlags & ~(parent?.styleFlags ?? 0) & POINTER) ||
-  (!!(styleFlags & POINTER) && node instanceof SVGGeometryElement);
+const isOffered = ({ node, styleFlags, parent }) => clickListeners.has(node) ||
+  !!(styleFlags & POINTER && (!((parent?.styleFlags ?? 0) & POINTER) || node instanceof SVGGeometryElement));
 
 /**
- * Decides, whenever an element's style or children have changed, whether it has to be measured.
+ * Decides, whenever an element has come or its style or children have changed, whether it has to be measured.
  * @param {Mirrored} record
  */
 export function enrol(record) {
   if (isPage(record)) return;
-  const shown = !record.unrendered && !record.deferred;
-  const clips = record.overflow !== '' && (record.children.length > 0 || record.tag === 'iframe');
-  const offered = isOffered(record) && (isShape(record) || (!record.children.length && record.display !== 'inline'));
-  include(measurable, record, shown && (clips || offered || record.bits & (MOVABLE | MASKED)));
-  // One that has a colour stays until the next measuring has taken it away.
-  include(swatches, record, record.colour || (shown && mayBeSwatch(record)));
-  include(windowed, record, shown && mayDrawPart(record));
+  const { tag, children, attributes } = record, shown = !record.unrendered && !record.deferred;
+  record.measured = shown && hasPlace(record) && (!!(record.bits & (MOVABLE | MASKED)) || (record.overflow !== '' && (children.length > 0 || tag === 'iframe')) ||
+    (!children.length && isOffered(record)));
+  record.windowed = shown && mayDrawPart(record);
+  if (record.kind) withdraw(record);
+  if (record.measured || record.windowed || (shown && mayBeSwatch(record))) {
+    const classes = attributes.findIndex((name, i) => name === 'class' && i % 2 === 0);
+    record.kind = `${tag}.${classes < 0 ? '' : attributes[classes + 1].split(' ', 1)[0]}`;
+    kinds.set(record.kind, (kinds.get(record.kind) ?? new Set()).add(record));
+  }
+  if (record.kind || record.sightFlags || record.colour || record.varies || record.parent?.sightFlags || record.parent?.varies) due.add(record);
 }
-
-/** @type {(set: Set<Mirrored>, record: Mirrored, wanted: unknown) => void} */
-const include = (set, record, wanted) => void (wanted ? set.add(record) : set.delete(record));
 
 /** @param {Mirrored} record */
 export function withdraw(record) {
-  for (const table of [measurable, swatches, windowed, findings]) table.delete(record);
+  const kind = kinds.get(record.kind);
+  if (kind?.delete(record) && !kind.size) kinds.delete(record.kind);
+  if (kind) record.kind = '';
+  due.delete(record);
+  stirred.delete(record);
 }
 
 /**
- * Brings every record's `sightFlags` and `colour` up to date.
+ * Notes an element whose attributes, state or children have changed, which may move what is in it and round it.
+ * @param {Mirrored} record
+ */
+export const stir = (record) => void stirred.add(record);
+
+/**
+ * Brings the records' `sightFlags` and `colour` up to date.
  * @param {(record: Mirrored) => void} report Told of each record that has changed.
  */
 export function measureSight(report) {
-  const former = findings, visited = new Set();
-  findings = new Map();
-  if (measurable.size) pageRegion = reachOfPage();
-  for (const record of measurable) if (!visited.has(record)) measureFrom(record, visited);
-  for (const record of windowed) if (drawsPart(record, viewAround(record))) findings.set(record, (findings.get(record) ?? 0) | PARTIAL);
-  openings.clear();
-  for (const record of [...former.keys(), ...findings.keys()]) {
-    const flags = findings.get(record) ?? 0;
-    if (flags === record.sightFlags) continue;
-    record.sightFlags = flags;
-    report(record);
+  measuring++;
+  const resized = viewportSize !== (viewportSize = `${innerWidth} ${innerHeight}`), passed = new Set();
+  for (const record of stirred) {
+    for (let at = record.parent; at && !passed.has(at); at = at.parent) if (passed.add(at) && at.kind) due.add(at);
+    for (let nearby = [record], i = 0; i < nearby.length; i++) {
+      if (nearby[i].kind) due.add(nearby[i]);
+      if (nearby.length < NEARBY) nearby.push(...nearby[i].children.slice(0, NEARBY));
+    }
   }
-  for (const record of swatches) {
-    const colour = !record.deferred && mayBeSwatch(record) ? colourOf(record, boundsOf(record)) : '';
-    if (colour === record.colour) continue;
-    record.colour = colour;
-    report(record);
+  for (const kind of kinds.values()) {
+    const [first] = kind, { sightFlags, colour } = first, sampled = kind.size > FEW && !resized && !due.has(first);
+    if (sampled) measureFrom(first, report);
+    if (kind.size <= FEW || resized || sightFlags !== first.sightFlags || colour !== first.colour) for (const record of kind) due.add(record);
   }
+  for (const record of due) if (record.measuredAt !== measuring) measureFrom(record, report);
+  due.clear();
+  stirred.clear();
+  forgetRegions();
 }
 
 /**
  * @param {Mirrored} top
- * @param {Set<Mirrored>} visited
+ * @param {(record: Mirrored) => void} report
  */
-function measureFrom(top, visited) {
-  /** @type {[Mirrored, boolean, boolean][]} A record, whether its parent is out of sight, and whether it may differ. */
-  const stack = [[top, false, false]];
-  for (let next; (next = stack.pop());) {
-    const [record] = next, own = measurable.has(record);
-    let [, out, varies] = next, flags = 0;
-    if (own) visited.add(record);
-    const box = (own || varies) && hasPlace(record, own) ? boundsOf(record) : null;
-    if (box && (box.width || box.height || Element.prototype.getClientRects.call(record.node).length)) {
-      const region = regionOf(record), sealed = own && isSealed(record, box);
-      out = sealed || !overlaps(box, region) || isEmpty(record, box);
-      if (sealed && box.width <= THIN && box.height <= THIN && (record.position === 'absolute' || box.width === 1)) flags = PINHOLE;
-      const cut = !out && !encloses(region, box), mayStickOut = out || varies || record.overflow !== '';
-      varies = !sealed && region !== NOWHERE && !record.overflows && (cut || (mayStickOut && spills(record)));
-    }
-    if (out) findings.set(record, flags | OUT_OF_SIGHT);
-    if (!out && !varies) continue;
-    for (const child of record.children) if (child.tag && !child.unrendered && !child.deferred) stack.push([child, out, varies]);
+function measureFrom(top, report) {
+  for (let stack = [top], record; (record = stack.pop());) {
+    const { sightFlags, colour, varies } = record;
+    measure(record);
+    if (sightFlags !== record.sightFlags || colour !== record.colour) report(record);
+    if (!varies && !record.varies && !((sightFlags ^ record.sightFlags) & OUT_OF_SIGHT)) continue;
+    for (const child of record.children) if (child.tag) stack.push(child);
   }
+}
+
+/**
+ * An element is as much in sight as its parent, unless it is measured itself or its parent's content `varies`.
+ * @param {Mirrored} record
+ */
+function measure(record) {
+  const { parent, measured } = record, shown = !record.unrendered && !record.deferred;
+  let out = shown && !!((parent?.sightFlags ?? 0) & OUT_OF_SIGHT), varies = shown && !!parent?.varies, flags = 0;
+  const box = (measured || varies) && hasPlace(record) ? boundsOf(record) : null;
+  if (box && (box.width || box.height || Element.prototype.getClientRects.call(record.node).length)) {
+    const region = regionOf(record), sealed = measured && isSealed(record, box);
+    out = sealed || !overlaps(box, region) || isEmpty(record, box);
+    if (sealed && box.width <= THIN && box.height <= THIN && (record.position === 'absolute' || box.width === 1)) flags = PINHOLE;
+    const cut = !out && !encloses(region, box), mayStickOut = out || varies || record.overflow !== '';
+    varies = !sealed && region !== NOWHERE && !record.overflows && (cut || (mayStickOut && spills(record)));
+  }
+  if (record.windowed && drawsPart(record, viewAround(record))) flags |= PARTIAL;
+  record.sightFlags = out ? flags | OUT_OF_SIGHT : flags;
+  record.colour = shown && record.kind && mayBeSwatch(record) ? colourOf(record, box ?? boundsOf(record)) : '';
+  record.varies = varies;
+  record.measuredAt = measuring;
 }
 
 /**
@@ -119,127 +131,12 @@ const isEmpty = (record, { width, height }) => isShape(record) ? !width && !heig
 
 /**
  * Whether an element has a place of its own. Words that a line's end cuts off are still part of their sentence.
- * @type {(record: Mirrored, movable: boolean) => boolean}
+ * @type {(record: Mirrored) => boolean}
  */
-const hasPlace = ({ display, node, tag }, movable) => display === 'inline' ?
-  tag === 'iframe' || (movable && (node instanceof SVGGeometryElement || getComputedStyle(node).position === 'relative')) : display !== 'contents';
+const hasPlace = (record) => record.display === 'inline' ?
+  record.position !== '' || record.tag === 'iframe' || (!record.children.length && isOffered(record) && isShape(record)) : record.display !== 'contents';
 
 /** @param {Mirrored} record */
 function spills({ node, children }) {
   return children.some((child) => child.tag) && (node.scrollWidth > node.clientWidth + 1 || node.scrollHeight > node.clientHeight + 1);
-}
-
-/** @type {(box: DOMRect, region: Region) => boolean} */
-const overlaps = (box, region) => region !== NOWHERE &&
-  Math.min(box.right, region.right) - Math.max(box.left, region.left) >= Math.min(box.width / 2, THIN) &&
-  Math.min(box.bottom, region.bottom) - Math.max(box.top, region.top) >= Math.min(box.height / 2, THIN);
-
-/** @type {(region: Region, box: DOMRect) => boolean} */
-const encloses = (region, box) => box.left >= region.left - THIN && box.right <= region.right + THIN &&
-  box.top >= region.top - THIN && box.bottom <= region.bottom + THIN;
-
-/** A page that has locked its scrolling behind a dialog has not put its content out of sight. */
-function reachOfPage() {
-  const { documentElement: html, body } = document;
-  const bounded = [html, body].some((element) => /^(hidden|clip)/.test(recordOf(element)?.overflow ?? ''));
-  const { direction, writingMode } = getComputedStyle(body ?? html);
-  return {
-    left: direction === 'rtl' || writingMode !== 'horizontal-tb' ? -Infinity : -scrollX - (body?.scrollLeft ?? 0),
-    right: bounded && !scrollX ? innerWidth : Infinity,
-    top: Math.min(-scrollY, body ? body.getBoundingClientRect().top - (body === document.scrollingElement ? 0 : body.scrollTop) : 0),
-    bottom: Infinity,
-  };
-}
-
-/**
- * Where an element's box can be seen, by scrolling if need be.
- * @param {Mirrored} record
- * @returns {Region}
- */
-function regionOf(record) {
-  for (let at = record; ;) {
-    // A positioned box escapes whatever lies between it and the box that it is placed in.
-    const placed = (at.position === 'absolute' || at.position === 'fixed') && at.node instanceof HTMLElement;
-    const outer = placed ? recordOf(Reflect.get(HTMLElement.prototype, 'offsetParent', at.node)) : at.parent;
-    if (!outer || isPage(outer)) return at.position === 'fixed' ? { left: 0, top: 0, right: innerWidth, bottom: innerHeight } : pageRegion;
-    if (measurable.has(outer)) return openings.get(outer) ?? openingOf(outer);
-    at = outer;
-  }
-}
-
-/**
- * Where an element's content can be seen.
- * @param {Mirrored} record
- */
-function openingOf(record) {
-  const box = boundsOf(record);
-  let opening = regionOf(record);
-  if (record.display !== 'contents' && isSealed(record, box)) {
-    opening = NOWHERE;
-  } else if (record.overflow) {
-    const [across, down = across] = record.overflow.split(' ');
-    const scrolls = record.overflows || turnsWithWheel(record);
-    const [left, right] = extent(across, opening.left, opening.right, box.left, box.right, record.node.scrollLeft, record);
-    const [top, bottom] = extent(down, opening.top, opening.bottom, box.top, box.bottom, record.node.scrollTop, record);
-    const reached = scrolls ? overlaps(box, opening) : opening !== NOWHERE;
-    opening = reached && right > left && bottom > top ? { left, top, right, bottom } : NOWHERE;
-  }
-  openings.set(record, opening);
-  return opening;
-}
-
-/**
- * One axis of an opening.
- * @type {(overflow: string, from: number, to: number, start: number, end: number, scrolled: number, record: Mirrored) => number[]}
- */
-function extent(overflow, from, to, start, end, scrolled, record) {
-  if (overflow === 'visible') return [from, to];
-  if (turnsWithWheel(record)) return [-Infinity, Infinity];
-  if (overflow === 'hidden' || overflow === 'clip') return [Math.max(from, start), Math.min(to, end)];
-  const { direction, flexDirection, writingMode } = getComputedStyle(record.node);
-  const reversed = direction === 'rtl' || flexDirection.endsWith('reverse') || writingMode !== 'horizontal-tb';
-  return [reversed ? -Infinity : start - scrolled, Infinity];
-}
-
-/**
- * A box that clips and is scrolled by a script. Its listener is on it, or on a frame close round it.
- * @type {(record: Mirrored | null, reach?: number) => boolean}
- */
-const turnsWithWheel = (record, reach = 3) => !!record && reach > 0 && !isPage(record) &&
-  ((wheelListeners.has(record.node) && !delegates.has(record.node)) || turnsWithWheel(record.parent, reach - 1));
-
-/**
- * Whether nothing within an element can show.
- * @param {Mirrored} record
- * @param {DOMRect} box
- */
-function isSealed(record, box) {
-  const [narrow, flat] = [box.width <= THIN, box.height <= THIN];
-  if (narrow || flat) {
-    const { overflow } = record;
-    if ((narrow && overflow && !overflow.startsWith('visible')) || (flat && overflow && !overflow.endsWith('visible'))) return true;
-    if (record.bits & MOVABLE && (!box.width || !box.height) && isScaledToNothing(getComputedStyle(record.node))) return true;
-  }
-  if (!(record.bits & MASKED)) return false;
-  const style = getComputedStyle(record.node);
-  return EMPTY_MASK.test(style.clipPath) || (record.position !== '' && EMPTY_MASK.test(style.clip));
-}
-
-/** @type {(style: CSSStyleDeclaration) => boolean} */
-const isScaledToNothing = ({ scale, transform }) => /(^| )0( |$)/.test(scale) || /^matrix\((0, 0,|[^,]+, [^,]+, 0, 0,)/.test(transform);
-
-/**
- * The box through which a list is seen.
- * @param {Mirrored} list
- * @returns {Region}
- */
-function viewAround(list) {
-  const view = { left: 0, right: 0, top: -Infinity, bottom: Infinity };
-  for (let at = list; at.parent && !isPage(at); at = at.parent) {
-    if (!at.overflow) continue;
-    const { top, bottom } = boundsOf(at);
-    Object.assign(view, { top: Math.max(view.top, top), bottom: Math.min(view.bottom, bottom) });
-    if (at.overflows) break;
-  }
-  return view.bottom - view.top < 2 * innerHeight ? view : { ...view, top: 0, bottom: innerHeight };
 }
