@@ -112,7 +112,7 @@ func rewrittenItems(n *dom.Node) (rewrites, refills []*rewrite, rekeyed map[*dom
 			rekeyed = map[*dom.Node]bool{}
 		}
 		r.after = readItem(child, false)
-		if key := keyOf(child.Former()); key != 0 && key != keyOf(&child.State) {
+		if key := keyOf(child.Former()); key != 0 && key != keyOf(&child.State) || r.retitled() {
 			rekeyed[child] = true
 		}
 		if !r.after.tooLarge() && len(r.before.pieces) > 0 && !slices.Equal(r.before.pieces, r.after.pieces) {
@@ -261,6 +261,24 @@ func (r *rewrite) keepsItsWriting() bool {
 		!slices.ContainsFunc(r.neighbours, func(n *dom.Node) bool { return slices.Equal(readItem(n, true).values, values) })
 }
 
+// retitled reports whether the item is named by its first button, as a file in a list may be, and that now says
+// something else. A caption that a neighbour has too, such as "Follow", is no name.
+func (r *rewrite) retitled() bool {
+	title := func(text itemText) string {
+		if len(text.captions) == 0 {
+			return ""
+		}
+		return strings.Join(slices.DeleteFunc(wordsOf(text.captions[0]), numeric), " ")
+	}
+	was, is := title(r.before), title(r.after)
+	if was == is || was == "" || is == "" || len(r.neighbours) == 0 || r.before.lead != r.before.captions[0] {
+		return false
+	}
+	return !slices.ContainsFunc(r.neighbours, func(n *dom.Node) bool {
+		return !n.Fresh && title(readItem(n, true)) == was || n.Live() && title(readItem(n, false)) == is
+	})
+}
+
 // titledByButton reports whether the item keeps a button that its neighbours lack, like the head of an accordion.
 func (r *rewrite) titledByButton() bool {
 	if len(r.before.captions) == 0 || len(r.neighbours) == 0 || !slices.Contains(r.after.captions, r.before.captions[0]) {
@@ -291,6 +309,7 @@ type itemText struct {
 	values   []string // of its fields: text that moved into an editor is not gone
 	captions []string // of its buttons, which say what can be done and not what the item is
 	edits    bool     // it has an editor or a text area
+	lead     string   // the first text with a letter in it
 	controls int
 	nodes    int
 }
@@ -322,6 +341,9 @@ func (t *itemText) read(n *dom.Node, former, inButton bool) {
 	if label, _ := split(fold(labelOf(n, state)), maxNameShown); label != "" {
 		list := either(inButton, &t.captions, &t.pieces)
 		*list = append(*list, label)
+		if t.lead == "" && strings.ContainsFunc(label, unicode.IsLetter) {
+			t.lead = label
+		}
 	}
 	if state.Value != "" && has(OwnRole(n), field) {
 		t.values = append(t.values, state.Value)

@@ -2,8 +2,9 @@
 
 import { matches } from './natives.js';
 
-const ATTENDED_TO = ':hover, :active, :focus-within';
-const STATES = [':hover', ':active', ':focus-within', ':focus', ':focus-visible'];
+// In quirks mode a bare :hover or :active matches only links.
+const ATTENDED_TO = ':is(:hover, :active, :focus-within)';
+const STATES = [':is(:hover)', ':is(:active)', ':focus-within', ':focus', ':focus-visible'];
 
 /** @type {Map<Element, string>} */
 let attended = new Map();
