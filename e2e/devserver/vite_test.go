@@ -97,7 +97,13 @@ func TestEditingUnderVite(t *testing.T) {
 	edit("src/Shop.jsx", "Bakehouse</h2>", "Mended</h1>")
 	ok("wait_for", reload, "Mended")
 
+	// An edit that builds, but throws when it is drawn.
+	edit("src/Shop.jsx", "Mended", "{window.sign.text}")
+	ok("wait_for", reload, "TypeError", "at Shop (/src/Shop.jsx:6:")
+	edit("src/Shop.jsx", "{window.sign.text}", "Mended")
+	ok("wait_for", reload, "Mended")
+
 	// A change to the document loads it anew.
 	edit("index.html", `<div id="hours">`, `<p>Closed on Sundays</p><div id="hours">`)
-	ok("wait_for", reload, "Closed on Sundays", "0 × Rye")
+	ok("wait_for", reload, "Page: /", "Closed on Sundays")
 }
