@@ -246,7 +246,7 @@ func (s *Sources) download(frameID, address string) func() ([]byte, error) {
 	}
 	s.own[address] = true
 	session := f.session
-	call := session.Start(probe(f.world, "download", address, largestMap, downloadLimit.Milliseconds()))
+	call := session.Start(probe(f.world, "fetchMap", address, largestMap, downloadLimit.Milliseconds()))
 	return func() ([]byte, error) {
 		ctx, cancel := context.WithTimeout(session.Life(), 2*downloadLimit)
 		defer cancel()
