@@ -12,7 +12,7 @@ import (
 )
 
 // TestEditors plays scripts on real editors, which `npm ci && npm run build` in editors/ bundles. A script's site has
-// the bundles of its own name under /editors/.
+// the bundles of the editor that its name starts with, under /editors/.
 func TestEditors(t *testing.T) {
 	scripts, err := filepath.Glob("editors/testdata/*.txtar")
 	must(t, err)
@@ -20,7 +20,8 @@ func TestEditors(t *testing.T) {
 		name := strings.TrimSuffix(filepath.Base(script), ".txtar")
 		archive, err := txtar.ParseFile(script)
 		must(t, err)
-		bundles, _ := filepath.Glob("editors/dist/" + name + "*")
+		editor, _, _ := strings.Cut(name, "-")
+		bundles, _ := filepath.Glob("editors/dist/" + editor + "*")
 		if len(bundles) == 0 {
 			t.Fatalf("%s has no bundle: run npm ci && npm run build in e2e/pages/editors", name)
 		}

@@ -1,4 +1,5 @@
+import { WebglAddon } from '@xterm/addon-webgl';
 import { Terminal } from '@xterm/xterm';
 import '@xterm/xterm/css/xterm.css';
 
-globalThis.Terminal = Terminal;
+Object.assign(globalThis, { Terminal, WebglAddon });

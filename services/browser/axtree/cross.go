@@ -1,6 +1,10 @@
 package axtree
 
-import "github.com/pagesift/pagesift/services/browser/dom"
+import (
+	"maps"
+
+	"github.com/pagesift/pagesift/services/browser/dom"
+)
 
 // Next returns the tree for the document that replaces t's in its tab. If the two are of one site, each control
 // that does the same in both keeps its ref. t must not be updated again.
@@ -12,14 +16,31 @@ func (t *Tree) Next() *Tree {
 	return next
 }
 
-// cross hands the previous document's refs to the drafted controls. A page without any, such as one that only
-// redirects or is still loading, is passed over.
+// cross hands the refs of the page before to the drafted controls. That is the previous document, or this one if it
+// has been redrawn for another address. A document without controls, such as one that only redirects or is still
+// loading, is passed over.
 func (t *Tree) cross(top *draft) {
-	if t.previous == nil || top == nil || !top.holdsAction {
+	left := t.left
+	if t.left = nil; top == nil || !top.holdsAction {
 		return
 	}
-	previous := t.previous
-	t.previous = nil
+	if previous := t.previous; previous != nil {
+		t.previous = nil
+		t.crossFrom(previous, top, func(n *dom.Node) *Node {
+			if m := peekMemo(n); m != nil {
+				return m.own.last
+			}
+			return nil
+		})
+	} else if len(left) > 0 {
+		// A ref that has passed to a redrawing is taken.
+		maps.DeleteFunc(left, func(n *dom.Node, line *Node) bool { return n.Live() || t.byRef[line.Element.Ref] != nil })
+		t.crossFrom(t.page, top, func(n *dom.Node) *Node { return left[n] })
+	}
+}
+
+// crossFrom takes the line that each node of the page before had.
+func (t *Tree) crossFrom(previous *dom.Node, top *draft, lineOf func(*dom.Node) *Node) {
 	from, to := addressOf(previous.Doc, true), addressOf(t.page.Doc, false)
 	if !from.sameSite(to) {
 		return
@@ -30,28 +51,27 @@ func (t *Tree) cross(top *draft) {
 			labels[d.source] = hashOf(d.role, firstOf(d.name, d.text))
 		}
 	})
-	before := newSurvey(previous, true, func(n *dom.Node) uint64 { return either(n.Doc == previous.Doc, publishedLabel(n), 0) })
+	before := newSurvey(previous, true, func(n *dom.Node) uint64 { return either(n.Doc == previous.Doc, controlLabel(lineOf(n)), 0) })
 	after := newSurvey(t.page, false, func(n *dom.Node) uint64 { return labels[n] })
+	carry := func(old, now *site) {
+		ref := lineOf(old.node).Element.Ref
+		memoOf(now.node).own.ref, t.byRef[ref] = ref, now.node
+	}
 	pages := from.kinship(to)
 	olds := before.byPurpose(pages)
 	for purpose, nows := range after.byPurpose(pages) {
 		switch twins := olds[purpose]; {
 		case len(twins) == 1 && len(nows) == 1:
-			t.carry(twins[0], nows[0])
+			carry(twins[0], nows[0])
 		case len(twins) > 0 && after.destination(nows[0].node) != "":
-			t.carryLinks(before, after, twins, nows)
+			pairLinks(before, after, twins, nows, carry)
 		}
 	}
 }
 
-func (t *Tree) carry(old, now *site) {
-	ref := peekMemo(old.node).own.ref
-	memoOf(now.node).own.ref, t.byRef[ref] = ref, now.node
-}
-
-// carryLinks pairs links of one name to one address: first those in like places, and then in order those that have
+// pairLinks pairs links of one name to one address: first those in like places, and then in order those that have
 // no script to tell their rows apart.
-func (t *Tree) carryLinks(before, after *survey, olds, nows []*site) {
+func pairLinks(before, after *survey, olds, nows []*site, carry func(old, now *site)) {
 	byPlace := func(s *survey, c *site) uint64 { return mix(mix(1, s.titles(c.heading)), s.around(c.place).rows) }
 	plain := func(_ *survey, c *site) uint64 {
 		return either(c.node.Is(dom.Listens) || c.node.Has("onclick"), 0, uint64(1))
@@ -66,7 +86,7 @@ func (t *Tree) carryLinks(before, after *survey, olds, nows []*site) {
 		}
 		for _, now := range nows {
 			if k := key(after, now); !taken[now] && len(waiting[k]) > 0 {
-				t.carry(waiting[k][0], now)
+				carry(waiting[k][0], now)
 				taken[waiting[k][0]], taken[now], waiting[k] = true, true, waiting[k][1:]
 			}
 		}
@@ -86,11 +106,17 @@ func (d *draft) eachControl(visit func(*draft)) {
 
 // publishedLabel hashes the role and name that a control last had in a snapshot. It is 0 for any other node.
 func publishedLabel(n *dom.Node) uint64 {
-	m := peekMemo(n)
-	if m == nil || m.own.last == nil || !m.own.last.Element.Actionable {
+	if m := peekMemo(n); m != nil {
+		return controlLabel(m.own.last)
+	}
+	return 0
+}
+
+func controlLabel(line *Node) uint64 {
+	if line == nil || !line.Element.Actionable {
 		return 0
 	}
-	e := m.own.last.Element
+	e := line.Element
 	return hashOf(e.Role, firstOf(e.Name, e.Text))
 }
 

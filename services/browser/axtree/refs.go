@@ -99,6 +99,9 @@ func (t *Tree) detach(n *dom.Node) *memo {
 		return nil
 	}
 	n.Memo = nil
+	if t.left != nil && controlLabel(m.own.last) != 0 {
+		t.left[n] = m.own.last
+	}
 	t.watchers.drop(n, m)
 	m.eachSlot(func(s *slot) { delete(t.byRef, s.ref) })
 	return m

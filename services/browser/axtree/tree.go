@@ -33,6 +33,8 @@ type Tree struct {
 	// previous is the root of the tab's document before this one, until its refs have crossed.
 	previous  *dom.Node
 	handovers []handover
+	// left has the lines of the controls that have lost their refs, during an update that changes the address.
+	left map[*dom.Node]*Node
 }
 
 // New returns a tree that takes its refs from refs.
@@ -54,6 +56,9 @@ func (t *Tree) Update(root *dom.Node) *Node {
 		t.relayer()
 	}
 	if t.root != nil {
+		if root.Former().Attr(dom.URLAttribute) != root.Attr(dom.URLAttribute) {
+			t.left = map[*dom.Node]*Node{}
+		}
 		t.passRefs(root)
 		t.vetHandovers()
 	}
