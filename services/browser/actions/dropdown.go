@@ -326,9 +326,13 @@ func (d *dropdown) putBack() (err error) {
 	return cmp.Or(err, d.close())
 }
 
-// close closes the list if it was opened here. With the list closed already, Escape would reach the dialog around it.
+// close closes the list if it was opened here. Escape comes last, since it may reach a dialog around the list.
 func (d *dropdown) close() error {
-	if d.earlier == nil || len(d.options()) == 0 || d.tab.Dialogs.Blocked() != nil {
+	isOpen := func() bool { return d.earlier != nil && len(d.options()) > 0 && d.tab.Dialogs.Blocked() == nil }
+	if isOpen() && !takesText(d.control) && d.control.Attr("aria-expanded") == "true" {
+		_ = d.do(func(a *page.Act) error { return clickOn(a, d.control, leftClick) }) // the list or its backdrop may cover the control
+	}
+	if !isOpen() {
 		return nil
 	}
 	return pressKey(d.Call, &pb.PressKey{Key: "Escape"})

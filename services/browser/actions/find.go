@@ -8,6 +8,7 @@ import (
 	"github.com/pagesift/pagesift/internal/snapshot"
 	"github.com/pagesift/pagesift/internal/target"
 	pb "github.com/pagesift/pagesift/proto/pagesift/v1"
+	"github.com/pagesift/pagesift/services/browser/axtree"
 	"github.com/pagesift/pagesift/services/browser/dom"
 	"github.com/pagesift/pagesift/services/browser/fault"
 	"github.com/pagesift/pagesift/services/browser/page"
@@ -109,6 +110,13 @@ func matches(c *Call, wanted target.Target, scopes []*dom.Node) (found []*dom.No
 			found = append(found, tree.OfRole(scope, wanted.Role)...)
 		} else {
 			found = append(found, tree.Find(scope, wanted.Role, *wanted.Name)...)
+		}
+	}
+	if found == nil && wanted.Role == "combobox" && wanted.Name != nil { // a drop-down without a name goes by what it shows
+		for _, scope := range scopes {
+			found = append(found, slices.DeleteFunc(tree.OfRole(scope, wanted.Role), func(n *dom.Node) bool {
+				return axtree.Name(n) != "" || !sameWords(axtree.Value(n), *wanted.Name)
+			})...)
 		}
 	}
 	if found == nil {

@@ -61,7 +61,6 @@ func drawsLines(drawn, text string) bool {
 
 func (t *typist) noteHolding(held page.Holding) {
 	name := page.Name(t.field)
-	t.group.Masker.AddReformatted(t.name, held.Text)
 	text := t.group.Masker.Text(held.Text)
 	switch {
 	case held.Consumed || held.Text == "" && t.field.Tag == "textarea" && t.entry.Listens && !held.Edited:

@@ -171,6 +171,9 @@ func (t *typist) check() error {
 			return nil
 		}
 		held, err := t.read()
+		for _, part := range append(held.Parts, held.Text) {
+			t.group.Masker.AddReformatted(t.name, part)
+		}
 		switch {
 		case err != nil:
 			return err

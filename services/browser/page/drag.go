@@ -110,11 +110,11 @@ func (m Mouse) carryTo(end DragEnd) (passed bool, err error) {
 
 // MoveTo moves the mouse, and with a button held drags.
 func (m Mouse) MoveTo(to Point) error {
-	m.frame = true
 	p := &m.tab.pointer
 	if p.held == "" {
-		return m.deliver(m.move(to, nil))
+		return m.deliver(m.move(to, nil)) // the page takes a move with a frame, so no other is owed
 	}
+	m.frame = true
 	from := p.at
 	for step := 1.0; step <= dragSteps; step++ {
 		at := Point{from.X + (to.X-from.X)*step/dragSteps, from.Y + (to.Y-from.Y)*step/dragSteps}

@@ -182,6 +182,8 @@ func (f Fields) typeKeys(e *Entry, text string, boxes bool) error {
 type Holding struct {
 	// Text is only what is drawn, for an editor that has not been asked.
 	Text string
+	// Parts are what each box holds, if the text went into several.
+	Parts []string
 	// Unknown means that the field has gone, or that the page cannot answer.
 	Unknown bool
 	Focused bool
@@ -196,8 +198,13 @@ type Holding struct {
 // Read says what the document shows of the field. It sends no input.
 func (f Fields) Read(e *Entry) (Holding, error) {
 	reply, err := f.step(e, "readTyping")
+	var parts []string
+	for _, part := range reply.Get("parts").Array() {
+		parts = append(parts, part.Str)
+	}
 	return Holding{
-		Text: reply.Get("held").Str, Unknown: e.Stalled || reply.Get("gone").Bool(), Focused: reply.Get("focused").Bool(),
+		Parts: parts,
+		Text:  reply.Get("held").Str, Unknown: e.Stalled || reply.Get("gone").Bool(), Focused: reply.Get("focused").Bool(),
 		Edited: reply.Get("edited").Bool(), PassedOn: reply.Get("passedOn").Bool(), Consumed: reply.Get("consumed").Bool(),
 	}, err
 }

@@ -177,6 +177,7 @@ export function readTyping() {
   const sample = letters(text.trim().split(/[\n,;]/)[0].slice(0, 100));
   return {
     held,
+    parts: boxes.size > 1 ? [...boxes].map(heldBy) : [],
     focused: hasFocus(field),
     edited: aftermath.edited,
     passedOn: focused !== field && focused instanceof HTMLInputElement && !focused.value,
