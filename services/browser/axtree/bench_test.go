@@ -134,3 +134,11 @@ func BenchmarkRedraw(b *testing.B) {
 		tree.Update(page.Root)
 	}
 }
+
+func BenchmarkApply(b *testing.B) {
+	patch := domtest.Empty(b).Patch(domtest.Parse(b, manual(17_000)))
+	b.ReportAllocs()
+	for b.Loop() {
+		domtest.Empty(b).Apply(patch)
+	}
+}

@@ -20,11 +20,19 @@ const (
 	opChildren
 )
 
+// bytesPerNode is about what a node takes in a patch.
+const bytesPerNode = 64
+
 var errPatch = errors.New("the page's sensor sent a malformed patch")
 
 // Apply brings the mirror up to date, and returns the password fields that the patch touched.
 func (d *Document) Apply(patch string) (passwords []*Node, err error) {
 	clear(d.sorted)
+	if len(d.nodes) == 1 {
+		// Growing to the size of a whole page takes a tenth of the time that applying it does.
+		d.nodes = make(map[int]*Node, len(patch)/bytesPerNode)
+		d.nodes[RootID] = d.Root
+	}
 	in := newOperands(patch)
 	var orphans []*Node
 	for op := in.number(); !in.ended; op = in.number() {
