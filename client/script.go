@@ -51,6 +51,9 @@ func refusal(all []steps.Step, i int, cause error) error {
 	return fmt.Errorf("nothing was done, because of step %d: %w", i+1, cause)
 }
 
+// briefTokens is the budget of a part of the answer that is not the one asked for.
+const briefTokens = 500
+
 // A script is a batch under way.
 type script struct {
 	*call
@@ -125,10 +128,22 @@ func (s *script) play(ctx context.Context, i int) error {
 		return err
 	}
 	reporter := s.reporter(i)
-	if err := s.doStep(ctx, c, reporter == nil); err != nil || reporter == nil {
+	acted, err := s.doStep(ctx, c, reporter == nil)
+	if err == nil && acted.GetFormUnsent() && c.awaited() == "" && s.steps[i].Line > 0 && slices.ContainsFunc(s.calls[i+1:], (*call).acts) {
+		err = errors.New("the form was not sent, because a field is invalid (if that is meant, add --expect invalid)")
+	}
+	if err != nil || reporter == nil {
 		return err
 	}
+	// A script that goes on to look has said what it wants to see.
+	if reporter.ownFilter() == nil && slices.ContainsFunc(s.calls[i+1:], (*call).showsPage) && s.options.values["maxSnapshotTokens"] == nil {
+		s.tokensLeft = briefTokens
+	}
 	return s.reportAs(ctx, reporter)
+}
+
+func (c *call) showsPage() bool {
+	return slices.Contains([]string{"find", "read", "snapshot"}, c.tool.Name) && c.output() == ""
 }
 
 // reporter returns the call whose options shape the diff that is due after a step, or nil if none is.
@@ -144,17 +159,17 @@ func (s *script) reporter(i int) *call {
 }
 
 // doStep does an action and waits for what it expects. What the shared diff will not repeat is answered here.
-func (s *script) doStep(ctx context.Context, c *call, diffComesLater bool) error {
+func (s *script) doStep(ctx context.Context, c *call, diffComesLater bool) (*pb.ActResponse, error) {
 	acted, said, err := c.do(ctx)
 	if err != nil {
-		return err
+		return nil, err
 	}
 	d := &diff{from: s.pages.reached, to: acted.GetSnapshot(), acted: acted, started: c.started}
 	var unmet string
 	if c.awaited() != "" {
 		var reply *pb.Reply
 		if reply, unmet, err = c.await(ctx, d); err != nil {
-			return err
+			return nil, err
 		}
 		if diffComesLater && reply.GetUntilMatch() != "" {
 			said = joinLines(said, "Matched: "+reply.GetUntilMatch())
@@ -170,7 +185,7 @@ func (s *script) doStep(ctx context.Context, c *call, diffComesLater bool) error
 	if acted.GetSays() && (diffComesLater || stopped != "") {
 		reply, err := c.view(ctx, acted, s.options.forView(nil, c.started), resultView())
 		if err != nil {
-			return err
+			return nil, err
 		}
 		s.parts = append(s.parts, part{c.tool.Word(), Result{Text: reply.GetText(), Reply: reply}})
 	}
@@ -178,9 +193,9 @@ func (s *script) doStep(ctx context.Context, c *call, diffComesLater bool) error
 		s.parts = append(s.parts, part{c.tool.Word(), Result{Text: said}})
 	}
 	if stopped != "" {
-		return errors.New(stopped)
+		return nil, errors.New(stopped)
 	}
-	return nil
+	return acted, nil
 }
 
 func (s *script) reportAs(ctx context.Context, c *call) error {
@@ -210,13 +225,13 @@ func (s *script) failure(i int, cause error) string {
 
 // shareBudget leaves the next part of the answer what the earlier ones have not used, until restore is called.
 func (s *script) shareBudget() (restore func()) {
-	const bytesPerToken, leastTokens = 3, 500
+	const bytesPerToken = 3
 	used := 0
 	for _, p := range s.parts {
 		used += len(p.Text) / bytesPerToken
 	}
 	if budget := s.options.with(s.ownFilter(), s.started).budget(); budget > 0 && used > 0 {
-		s.tokensLeft = max(budget-used, min(budget, leastTokens))
+		s.tokensLeft = max(budget-used, min(budget, briefTokens))
 	}
 	return func() { s.tokensLeft = 0 }
 }

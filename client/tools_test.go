@@ -106,7 +106,7 @@ func TestBadArgumentsAreNamed(t *testing.T) {
 func TestTableMatchesTheProto(t *testing.T) {
 	own := []string{"filter", "page", "jqExpression", "outline", "pattern", "script"}
 	actions := (&pb.Action{}).ProtoReflect().Descriptor().Fields()
-	offered := map[protoreflect.Name]bool{"await_change": true}
+	offered := map[protoreflect.Name]bool{"await_change": true, "compare_layout": true}
 	for _, tool := range catalog.Tools() {
 		field := actions.ByName(protoreflect.Name(tool.Name))
 		if field == nil {

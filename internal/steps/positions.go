@@ -89,7 +89,7 @@ func cutTarget(words []string, later []catalog.Param) (text string, rest []strin
 			needed++
 		}
 	}
-	scopeFollows := func() bool { return len(rest) >= 3+needed && rest[0] == "in" && target.IsRole(rest[1]) }
+	scopeFollows := func() bool { return len(rest) >= 2+needed && rest[0] == "in" && target.IsRole(rest[1]) }
 	matchFollows := func() bool { return len(rest) > needed && target.MatchIn(rest[0]) > 0 }
 	text, rest = words[0], words[1:]
 	var aim target.Target
@@ -106,7 +106,11 @@ func cutTarget(words []string, later []catalog.Param) (text string, rest []strin
 		}
 	}
 	for scopeFollows() {
-		aim.In, rest = append(aim.In, target.Scope{Role: rest[1], Text: rest[2]}), rest[3:]
+		scope := target.Scope{Role: rest[1]}
+		if rest = rest[2:]; len(rest) > needed && !scopeFollows() {
+			scope.Text, rest = rest[0], rest[1:]
+		}
+		aim.In = append(aim.In, scope)
 	}
 	if matchFollows() {
 		aim.Match, rest = target.MatchIn(rest[0]), rest[1:]

@@ -18,6 +18,7 @@ var readings = []struct{ line, tool, args string }{
 	{`click @e7 --double-click --modifiers Alt,shift`, "click", `{"target": "@e7", "doubleClick": true, "modifiers": ["Alt", "Shift"]}`},
 	{`click button "Delete" in row "Ann" --expect "1 user deleted"`, "click", `{"target": "button \"Delete\" in row \"Ann\"", "expect": "1 user deleted"}`},
 	{`click button in row Ann in table Users`, "click", `{"target": "role=button in row \"Ann\" in table \"Users\""}`},
+	{`type textbox Name in dialog Ann`, "type", `{"target": "textbox \"Name\" in dialog \"\"", "text": "Ann"}`},
 	{`click link in`, "click", `{"target": "link \"in\""}`},
 	{`click .delete in row 'a "b"'`, "click", `{"target": ".delete in row \"a \\\"b\\\"\""}`},
 	{`click 'button "Save"'`, "click", `{"target": "button \"Save\""}`},

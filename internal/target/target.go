@@ -32,7 +32,7 @@ type Target struct {
 	Match int
 }
 
-// Scope is the elements of a role whose name or text holds Text.
+// Scope is the elements of a role whose name or text holds Text, which may be empty.
 type Scope struct{ Role, Text string }
 
 type grammar struct{ ref, named, quotedScope, bareScope *regexp.Regexp }
@@ -43,7 +43,7 @@ var syntax = sync.OnceValue(func() grammar {
 		ref:         regexp.MustCompile(`^(?:@|(?:aria-)?ref=)?(e\d+)$|^(?:[-+~]? ?[a-z]+ .*)?\[ref=(e\d+)\]`),
 		named:       regexp.MustCompile(`(?s)^([a-z][a-z-]*) +(".*")$`),
 		quotedScope: regexp.MustCompile(`(?s)^(.*\S) +in +([a-z]+) +("(?:[^"\\]|\\.)*")$`),
-		bareScope:   regexp.MustCompile(`^([^"']*[^"'\s]|.*") +in +([a-z]+) +([^"'\]]+)$`),
+		bareScope:   regexp.MustCompile(`^([^"']*[^"'\s]|.*") +in +([a-z]+)(?: +([^"'\]]+))?$`),
 	}
 })
 

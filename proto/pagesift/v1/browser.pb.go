@@ -655,7 +655,9 @@ type ActResponse struct {
 	// The new snapshot's `Page.document`.
 	Document uint64 `protobuf:"varint,7,opt,name=document,proto3" json:"document,omitempty"`
 	// The new snapshot carries a result or notes.
-	Says          bool `protobuf:"varint,8,opt,name=says,proto3" json:"says,omitempty"`
+	Says bool `protobuf:"varint,8,opt,name=says,proto3" json:"says,omitempty"`
+	// The action tried to send a form, which the browser held back for an invalid field.
+	FormUnsent    bool `protobuf:"varint,9,opt,name=form_unsent,json=formUnsent,proto3" json:"form_unsent,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -749,6 +751,13 @@ func (x *ActResponse) GetDocument() uint64 {
 func (x *ActResponse) GetSays() bool {
 	if x != nil {
 		return x.Says
+	}
+	return false
+}
+
+func (x *ActResponse) GetFormUnsent() bool {
+	if x != nil {
+		return x.FormUnsent
 	}
 	return false
 }
@@ -1108,7 +1117,7 @@ const file_pagesift_v1_browser_proto_rawDesc = "" +
 	"ActRequest\x12\x18\n" +
 	"\asession\x18\x01 \x01(\tR\asession\x12+\n" +
 	"\x06action\x18\x02 \x01(\v2\x13.pagesift.v1.ActionR\x06action\x12\x12\n" +
-	"\x04keep\x18\x03 \x03(\x04R\x04keep\"\x9d\x02\n" +
+	"\x04keep\x18\x03 \x03(\x04R\x04keep\"\xbe\x02\n" +
 	"\vActResponse\x12\x18\n" +
 	"\asession\x18\x01 \x01(\tR\asession\x12\x1a\n" +
 	"\bsnapshot\x18\x02 \x01(\x04R\bsnapshot\x12%\n" +
@@ -1119,7 +1128,9 @@ const file_pagesift_v1_browser_proto_rawDesc = "" +
 	"refsIssued\x12\x16\n" +
 	"\x06before\x18\x06 \x01(\x04R\x06before\x12\x1a\n" +
 	"\bdocument\x18\a \x01(\x04R\bdocument\x12\x12\n" +
-	"\x04says\x18\b \x01(\bR\x04says\"d\n" +
+	"\x04says\x18\b \x01(\bR\x04says\x12\x1f\n" +
+	"\vform_unsent\x18\t \x01(\bR\n" +
+	"formUnsent\"d\n" +
 	"\vReadRequest\x12(\n" +
 	"\x05range\x18\x01 \x01(\v2\x12.pagesift.v1.RangeR\x05range\x12+\n" +
 	"\x06extent\x18\x02 \x01(\x0e2\x13.pagesift.v1.ExtentR\x06extent\"@\n" +

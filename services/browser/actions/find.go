@@ -67,16 +67,40 @@ func (c *Call) find(text string) (*dom.Node, error) {
 		return found[0], nil
 	}
 	var listed strings.Builder
+	headings := headingsAbove(c.tab.Mirror.Lines())
+	headingOf := func(n *dom.Node) *pb.Element { return headings[tree.RefOf(n)] }
+	apart := headingOf(found[0]) != headingOf(found[len(found)-1])
 	for _, n := range found[:min(len(found), mostListed)] {
 		listed.WriteString("\n- " + c.identify(n))
 		if aim := aimOf(c.tab, n); aim.ContainerRole != "" {
 			listed.WriteString(" in " + snapshot.Label(&pb.Element{Role: aim.ContainerRole, Name: aim.ContainerText}))
+		}
+		if heading := headingOf(n); heading != nil && apart {
+			listed.WriteString(" under " + snapshot.Label(heading))
 		}
 	}
 	if len(found) > mostListed {
 		fmt.Fprintf(&listed, "\n… and %d more", len(found)-mostListed)
 	}
 	return nil, fault.Invalid("the target %s matches %d elements:%s", snapshot.Message(text), len(found), listed.String())
+}
+
+// headingsAbove gives the last heading before each ref.
+func headingsAbove(root *axtree.Node) map[string]*pb.Element {
+	above := map[string]*pb.Element{}
+	var heading *pb.Element
+	var visit func(*axtree.Node)
+	visit = func(parent *axtree.Node) {
+		for _, line := range parent.Children {
+			if above[line.Element.Ref] = heading; line.Element.Role == "heading" {
+				heading = line.Element
+			}
+			visit(line)
+		}
+	}
+	visit(root)
+	delete(above, "")
+	return above
 }
 
 // matches returns what a target's own part matches inside scopes that do not overlap.

@@ -4,6 +4,7 @@ import (
 	"regexp"
 	"strings"
 
+	"github.com/pagesift/pagesift/internal/origin"
 	pb "github.com/pagesift/pagesift/proto/pagesift/v1"
 	"github.com/pagesift/pagesift/services/browser/fault"
 	"github.com/pagesift/pagesift/services/browser/page"
@@ -27,9 +28,18 @@ func CompleteURL(url string) string {
 	return "https://" + url
 }
 
+// onSite puts the current page's origin before a path, since replies write its addresses so.
+func (c *Call) onSite(url string) string {
+	url = strings.TrimSpace(url)
+	if site := origin.Of(c.tab.URL()); strings.HasPrefix(url, "/") && !strings.HasPrefix(url, "//") && strings.HasPrefix(site, "http") {
+		return site + url
+	}
+	return url
+}
+
 func navigate(c *Call, args *pb.Navigate) error {
-	url := args.GetUrl()
-	if trimmed := strings.TrimSpace(url); trimmed == "" || strings.HasPrefix(trimmed, "/") || strings.HasPrefix(trimmed, ".") {
+	url := c.onSite(args.GetUrl())
+	if url == "" || strings.HasPrefix(url, "/") || strings.HasPrefix(url, ".") {
 		return fault.Invalid("give a whole URL, such as https://example.com/page")
 	}
 	return c.do(func(a *page.Act) error { return a.Navigator().Open(CompleteURL(url)) })

@@ -70,7 +70,7 @@ func newTab(c *Call, args *pb.Tabs) (err error) {
 	if name == "default" {
 		name = ""
 	}
-	if args.GetUrl() != "" {
+	if args.Url = c.onSite(args.GetUrl()); args.GetUrl() != "" {
 		if err := c.settings.CheckURL(CompleteURL(args.GetUrl())); err != nil {
 			return fault.Denied("%w", err)
 		}

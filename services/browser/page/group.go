@@ -57,6 +57,8 @@ type Group struct {
 	// BeforeInput is called when input may be about to reach a tab, whose mirror is then the page without the input's
 	// effects. It is cleared once input has been sent.
 	BeforeInput func(*Tab)
+	// FormUnsent is set when the browser holds a form back for an invalid field.
+	FormUnsent bool
 
 	settings  *Settings
 	leave     func()

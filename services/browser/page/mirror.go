@@ -98,6 +98,7 @@ func (m *Mirror) apply(v *view, facts gjson.Result, patch string) error {
 	noteRefused(t, facts.Get("refused"))
 	v.focus = int(facts.Get("focus").Int())
 	t.group.noteCopied(facts.Get("copied"))
+	t.group.FormUnsent = t.group.FormUnsent || facts.Get("unsent").Bool()
 	if v.frame == t.main {
 		m.title = clean(facts.Get("title").Str, longestURL)
 	}

@@ -94,6 +94,7 @@ func (s *Session) Act(ctx context.Context, request *pb.ActRequest) (*pb.ActRespo
 	}
 	err := s.inTurn(ctx, catalog.Is(request.GetAction(), catalog.OpensPage), func(ctx context.Context, c *actions.Call) error {
 		s.shared.History.Keep(request.GetKeep())
+		s.group.FormUnsent = false
 		s.group.BeforeInput = func(tab *page.Tab) {
 			if s.shared.History.Newest() != nil {
 				response.Before = s.recordChange(ctx, tab).ID
@@ -105,6 +106,7 @@ func (s *Session) Act(ctx context.Context, request *pb.ActRequest) (*pb.ActRespo
 		}
 		taken := s.record(ctx, c.Tab(), c.Snapshot)
 		response.Snapshot, response.Document, response.Says, response.File = taken.ID, taken.Page.Document, taken.Says(), c.File
+		response.FormUnsent = s.group.FormUnsent
 		if c.Failure != nil {
 			response.Problem = s.Problem(c.Failure)
 			response.Failure = words.MCP.Problem(response.Problem)

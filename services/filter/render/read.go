@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/pagesift/pagesift/internal/origin"
 	pb "github.com/pagesift/pagesift/proto/pagesift/v1"
 	"github.com/pagesift/pagesift/services/filter/budget"
 	"github.com/pagesift/pagesift/services/filter/sift"
@@ -115,6 +116,9 @@ func (r *Reader) Read(source Source) *Draft {
 	selected, note := r.Select(source.Frame.GetResult())
 	if selected = strings.TrimRight(selected, "\n"); selected == "" && note == "" {
 		note = "The page has no text."
+	}
+	if site := origin.Of(w.header.GetAfter().GetUrl()); site != "" {
+		selected = strings.ReplaceAll(selected, "]("+site+"/", "](/")
 	}
 	w.fenced(selected, budget.Bulk)
 	if note != "" {

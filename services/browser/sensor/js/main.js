@@ -4,6 +4,7 @@ import { onHook } from './channel.js';
 import { takeCookies } from './cookies.js';
 import { focusedElement, takeCopied } from './clipboard.js';
 import { fetchShown } from './download.js';
+import { takeUnsent } from './forms.js';
 import { inputMethods } from './input.js';
 import { addShadowRoot, isBehind, nearestRecord, records, roots, startOver, takePatch } from './mirror.js';
 import { isConnected } from './natives.js';
@@ -49,6 +50,7 @@ function collect(stamp, more) {
     declarative,
     refused: takeRefused(),
     copied: takeCopied(),
+    unsent: takeUnsent(),
   };
   declarative = false;
   return `${JSON.stringify(facts)}\n${patch}`;
