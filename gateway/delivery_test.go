@@ -60,10 +60,10 @@ func TestEveryChangeArrives(t *testing.T) {
 				return reply
 			}
 			call("navigate", `{"url": "`+clienttest.PageURL+`"}`)
-			for usual := time.Duration(0); id < c.faults*5/4; {
+			for id < c.faults*5/4 {
 				began := time.Now()
 				call("click", `{"target": "#add"}`)
-				usual = min(time.Since(began), 100*time.Millisecond)
+				usual := min(time.Since(began), 100*time.Millisecond)
 				for range 4 {
 					id++
 					read.WriteString(w.abandon(id, callMessage(id, "click", `{"target": "#add"}`), time.Duration(random.Int64N(int64(usual*3/2)))))

@@ -84,7 +84,7 @@ func (e Expectation) String() string {
 	case e.Mark == Request || e.Mark == Error:
 		text += escape(e.Text, false)
 	default:
-		text += e.Line.format()
+		text += e.format()
 	}
 	if e.Optional && e.Mark != Error {
 		return "? " + text
@@ -134,7 +134,7 @@ func isExpectation(line string) bool { return strings.ContainsAny(line[:1], mark
 func parseExpectation(line string) (e Expectation, err error) {
 	line, e.Optional = strings.CutPrefix(line, "?")
 	if line = strings.TrimSpace(line); line == "" || !strings.Contains(marks, line[:1]) {
-		return e, errors.New("put ? in front of a line that starts with one of + ~ = - > !")
+		return e, errors.New("put ? in front of a line that starts with one of the signs + ~ = - > ! and a space")
 	}
 	e.Mark, e.Count, line = Mark(line[0]), 1, strings.TrimSpace(line[1:])
 	switch {

@@ -167,5 +167,6 @@ func holdsFixedValue(input *dom.State) bool {
 	}
 	name, value := input.Attr("name"), input.Value
 	leads := value == "" || strings.HasPrefix(value, "/") || strings.HasPrefix(value, "http")
-	return !(len(value) >= shortestToken && tokenName().MatchString(name) || leads && returnName().MatchString(name))
+	isToken, isReturnAddress := len(value) >= shortestToken && tokenName().MatchString(name), leads && returnName().MatchString(name)
+	return !isToken && !isReturnAddress
 }
