@@ -166,11 +166,11 @@ func (t *Tree) vetHandovers() {
 func doesTheSame(before, after *survey, old, now *site, doubtful bool) bool {
 	from, to := before.addressOf(old.node.Doc), after.addressOf(now.node.Doc)
 	if !doubtful && from.page == to.page {
-		return before.effect(old) == after.effect(now)
+		return before.effect(old) == after.effect(now) && !showsAnotherRecord(before, after, old, now)
 	}
 	pages := from.kinship(to)
 	purpose := before.purpose(old, pages)
-	return purpose != 0 && purpose == after.purpose(now, pages)
+	return purpose != 0 && purpose == after.purpose(now, pages) && (from.page != to.page || !showsAnotherRecord(before, after, old, now))
 }
 
 func (s *survey) byNode() map[*dom.Node]*site {

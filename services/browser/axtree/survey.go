@@ -20,6 +20,7 @@ type survey struct {
 	forms     map[*dom.Node]*formFacts
 	formsByID map[idKey]*dom.Node
 	addresses map[*dom.Document]*address
+	panels    map[*dom.Node]*panel
 }
 
 // site is a control and what lies round it.
@@ -32,7 +33,7 @@ type site struct {
 
 // heading is a step of the page's outline.
 type heading struct {
-	node  *dom.Node
+	*place
 	level int
 	above *heading
 }
@@ -75,7 +76,7 @@ func stateOf(n *dom.Node, former bool) *dom.State { return either(former, n.Form
 
 func newSurvey(root *dom.Node, former bool, labelOf func(*dom.Node) uint64) *survey {
 	s := &survey{
-		former: former, labelOf: labelOf, formsByID: map[idKey]*dom.Node{},
+		former: former, labelOf: labelOf, formsByID: map[idKey]*dom.Node{}, panels: map[*dom.Node]*panel{},
 		digests: map[*dom.Node]digested{}, forms: map[*dom.Node]*formFacts{}, addresses: map[*dom.Document]*address{},
 	}
 	s.visit(root, false)
@@ -98,7 +99,7 @@ func (s *survey) visit(n *dom.Node, hidden bool) {
 		for above != nil && above.level >= level {
 			above = above.above
 		}
-		s.heading = &heading{node: n, level: level, above: above}
+		s.heading = &heading{place: s.placeAt(len(s.path) - 1), level: level, above: above}
 	}
 	if n.Tag == "form" {
 		s.formsByID[idKey{n.Doc, n.Scope, state.Attr("id")}] = n
