@@ -91,7 +91,7 @@ func TestAdoptingAPersonsTab(t *testing.T) {
 	ann.open("chrome://version")
 	ann.open(strings.Replace(site.URL, "127.0.0.1", "blocked.localhost", 1))
 
-	server := start(t, "--cdp-endpoint", "chromium", "--blocked-origins", "blocked.localhost", "--caps", "storage")
+	server := start(t, "--cdp-endpoint", "chromium", "--blocked-origins", "blocked.localhost", "--partial-origins", "--caps", "storage")
 	a := server.overStdio()
 	if _, err := a.call("tabs", args{"action": "select", "index": 100}); err == nil {
 		t.Error("a tab was adopted by a number that no list had shown")

@@ -106,6 +106,7 @@ func (c *cli) launchFlags() flagGroup {
 		"the least `level` of the console messages among an action's changes: error, warning, info or debug (default)")
 	flags.Var(listValue{&browser.AllowedOrigins}, "allowed-origins", "the only `origins` that pages may request, separated by semicolons")
 	flags.Var(listValue{&browser.BlockedOrigins}, "blocked-origins", "`origins` that pages may not request, separated by semicolons")
+	flags.BoolVar(&browser.PartialOrigins, "partial-origins", false, "with --cdp-endpoint, accept that the origin lists miss WebSockets, WebRTC, prefetches and a closing tab's beacons")
 	flags.Var(milliseconds(&browser.NavigationTimeout, 30*time.Second), "timeout-navigation", "how long a document may take to parse, in `ms`")
 	flags.IntVar(&browser.MaxSessions, "max-sessions", 100, "the largest `number` of browser sessions at once")
 	addConfigOnlyFlags(flags, browser)

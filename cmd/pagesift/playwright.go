@@ -168,8 +168,7 @@ func (c *cli) refuseUnsupported(flags *pflag.FlagSet) error {
 }
 
 var foreignCapabilities = map[string]string{
-	"testing": "remove it; any action checks its outcome with `expect`",
-	"config":  "remove it; 'pagesift doctor' checks a set-up",
+	"config": "remove it; 'pagesift doctor' checks a set-up",
 }
 
 func unsupported(what, advice string) error {

@@ -97,9 +97,9 @@ func (c *cli) refuseUnenforced(flags *pflag.FlagSet) error {
 	for _, name := range slices.Concat(launchRestrictions, pageRestrictions) {
 		switch {
 		case !isSet(flags.Lookup(name)):
-		case c.stages.BrowserAddr != "":
-			// Stages may share an environment, in which the browser finds the same variable; 'serve' is such a stage.
-			if flags.Lookup("listen") == nil && !strings.HasPrefix(c.sources[name], "PAGESIFT_") {
+		case c.stages.BrowserAddr != "" && flags.Lookup("listen") == nil: // 'serve' runs the browser itself, or opens no page
+			// Stages may share an environment. The browser is then asked whether it has found the same variable.
+			if !strings.HasPrefix(c.sources[name], "PAGESIFT_") {
 				return fmt.Errorf("%s cannot be enforced with --browser-addr; give it to 'pagesift serve browser' instead", c.nameOf(name))
 			}
 		case c.stages.Browser.CDPEndpoint != "" && slices.Contains(launchRestrictions, name):

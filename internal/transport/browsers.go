@@ -26,6 +26,9 @@ const surveyTimeout = 3 * time.Second
 // A live page cannot move, so a call goes to the instance that its session ID names, and a call without
 // a session goes to the instance that holds the fewest. No call is ever repeated.
 type Browsers struct {
+	// Required are restrictions, as Describe names them. An instance that lacks one gets no session.
+	Required []string
+
 	addresses []string
 	options   Options
 
@@ -125,6 +128,9 @@ func (b *Browsers) route(ctx context.Context, request any) (*grpc.ClientConn, er
 		return nil, err
 	}
 	if session == "" {
+		if live, err = b.restricted(live); len(live) == 0 {
+			return nil, err
+		}
 		// Gateways that ask at the same moment should not all break a tie the same way.
 		rand.Shuffle(len(live), func(i, j int) { live[i], live[j] = live[j], live[i] })
 		return slices.MinFunc(live, func(x, y instance) int { return cmp.Compare(x.GetSessions(), y.GetSessions()) }).conn, nil
@@ -135,6 +141,20 @@ func (b *Browsers) route(ctx context.Context, request any) (*grpc.ClientConn, er
 		}
 	}
 	return nil, status.Error(codes.NotFound, "No running browser instance holds this session.")
+}
+
+// restricted returns the instances that have every required restriction. The error is that of one that does not.
+func (b *Browsers) restricted(live []instance) (fit []instance, failure error) {
+	for _, candidate := range live {
+		lacks := func(flag string) bool { return !slices.Contains(candidate.GetRestrictions(), flag) }
+		if i := slices.IndexFunc(b.Required, lacks); i >= 0 {
+			failure = status.Errorf(codes.FailedPrecondition,
+				"This process has %s, which only the browser service can enforce. Start 'pagesift serve browser' with the same.", b.Required[i])
+		} else {
+			fit = append(fit, candidate)
+		}
+	}
+	return fit, failure
 }
 
 type instance struct {

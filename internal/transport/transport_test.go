@@ -261,10 +261,12 @@ type named struct {
 	pb.UnimplementedBrowserServiceServer
 	name     string
 	sessions atomic.Int32
+
+	restrictions []string
 }
 
 func (n *named) Describe(context.Context, *pb.DescribeRequest) (*pb.DescribeResponse, error) {
-	return &pb.DescribeResponse{Instance: n.name, Sessions: n.sessions.Load()}, nil
+	return &pb.DescribeResponse{Instance: n.name, Sessions: n.sessions.Load(), Restrictions: n.restrictions}, nil
 }
 
 func (n *named) OpenSession(_ *pb.OpenSessionRequest, stream grpc.ServerStreamingServer[pb.OpenSessionResponse]) error {
@@ -309,6 +311,22 @@ func TestSessionsAreSpreadAndRouted(t *testing.T) {
 	}
 	if _, err := gateway.Act(t.Context(), &pb.ActRequest{Session: "c.1"}); status.Code(err) != codes.NotFound {
 		t.Errorf("a session of no instance: %v", err)
+	}
+}
+
+func TestSessionsOpenOnlyWhereRestrictionsHold(t *testing.T) {
+	open, strict := &named{name: "open"}, &named{name: "strict", restrictions: []string{"--isolated", "--secrets a.env"}}
+	strict.sessions.Store(9)
+	browsers, err := DialBrowsers(serve(t, Options{}, &pb.BrowserService_ServiceDesc, open).address+","+serve(t, Options{}, &pb.BrowserService_ServiceDesc, strict).address, Options{})
+	must(t, err)
+	defer func() { _ = browsers.Close() }()
+	browsers.Required = []string{"--isolated"}
+	if acted, err := pb.NewBrowserServiceClient(browsers).Act(t.Context(), &pb.ActRequest{}); acted.GetSession() != "strict" {
+		t.Errorf("the session went to %q: %v", acted.GetSession(), err)
+	}
+	browsers.Required = []string{"--isolated", "--secrets b.env"}
+	if _, err := pb.NewBrowserServiceClient(browsers).Act(t.Context(), &pb.ActRequest{}); status.Code(err) != codes.FailedPrecondition {
+		t.Errorf("with a restriction that no instance has: %v", err)
 	}
 }
 

@@ -54,6 +54,8 @@ type Config struct {
 	// AllowedOrigins, if any, are the only origins that pages may request. BlockedOrigins wins over it.
 	AllowedOrigins []string
 	BlockedOrigins []string
+	// PartialOrigins accepts that with CDPEndpoint some kinds of connection get past the two lists.
+	PartialOrigins bool
 
 	// Permissions are granted to every page, by their names in the Permissions API.
 	Permissions []string

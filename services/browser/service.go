@@ -4,7 +4,6 @@ package browser
 import (
 	"context"
 	"errors"
-	"log/slog"
 
 	"google.golang.org/grpc"
 	"google.golang.org/grpc/codes"
@@ -26,6 +25,8 @@ type Service struct {
 	engine   *engine.Engine
 	exit     *intercept.Exit
 	sessions *registry
+
+	restrictions []string
 }
 
 // New checks the configuration. The browser starts on first use.
@@ -43,13 +44,15 @@ func New(config Config) (*Service, error) {
 		if exit, err = intercept.NewExit(settings.Origins, config.ProxyServer, config.ProxyBypass); err != nil {
 			return nil, err
 		}
-	} else if settings.Origins.Restricts() {
-		slog.Warn("a browser that pagesift did not start keeps its own network, so the allowed and blocked origins do not hold for WebSockets, WebRTC, prefetches and requests sent as a tab closes")
+	} else if settings.Origins.Restricts() && !config.PartialOrigins {
+		return nil, errors.New("with --cdp-endpoint the allowed and blocked origins cannot hold for WebSockets, WebRTC, prefetches and a closing tab's beacons: " +
+			"remove --cdp-endpoint so that pagesift starts the browser, or add --partial-origins to accept that")
 	}
 	settings.Exit = exit
 	options.ProxyServer, options.ProxyBypass, options.Args = exit.Server, exit.Bypass, append(options.Args, exit.Switches...)
 	browser := engine.New(options, config.CDPEndpoint)
-	return &Service{engine: browser, exit: exit, sessions: newRegistry(config, func() *session.Session { return session.New(browser, settings) })}, nil
+	sessions := newRegistry(config, func() *session.Session { return session.New(browser, settings) })
+	return &Service{engine: browser, exit: exit, sessions: sessions, restrictions: config.Restrictions()}, nil
 }
 
 // Close closes every session, and the browser if it was started here.
@@ -61,7 +64,7 @@ func (s *Service) Close() {
 
 // Describe implements pb.BrowserServiceServer.
 func (s *Service) Describe(ctx context.Context, request *pb.DescribeRequest) (*pb.DescribeResponse, error) {
-	response := &pb.DescribeResponse{Instance: s.sessions.instance, Sessions: s.sessions.count()}
+	response := &pb.DescribeResponse{Instance: s.sessions.instance, Sessions: s.sessions.count(), Restrictions: s.restrictions}
 	if request.GetStart() {
 		browser, err := s.engine.Browser(ctx)
 		if err != nil {

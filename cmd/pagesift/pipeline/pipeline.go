@@ -22,7 +22,7 @@ import (
 // Config says where the stages are. One without an address runs in this process.
 type Config struct {
 	BrowserAddr, DifferAddr, FilterAddr string
-	// Browser applies to a browser stage in this process.
+	// Browser applies to a browser stage in this process. A remote one must have the same restrictions.
 	Browser browser.Config
 	// NoBrowser is for a differ or filter that stands alone: without BrowserAddr it takes inline input only.
 	NoBrowser bool
@@ -102,6 +102,7 @@ func (p *Pipeline) openBrowser(config Config, pipe *grpc.ClientConn) error {
 		if err != nil {
 			return fmt.Errorf("--browser-addr: %w", err)
 		}
+		instances.Required = config.Browser.Restrictions()
 		p.onClose(func() { _ = instances.Close() })
 		p.Browser = pb.NewBrowserServiceClient(instances)
 		return nil

@@ -128,9 +128,11 @@ type DescribeResponse struct {
 	state    protoimpl.MessageState `protogen:"open.v1"`
 	Instance string                 `protobuf:"bytes,1,opt,name=instance,proto3" json:"instance,omitempty"`
 	// The executable or CDP endpoint, and its version. Set with `start`.
-	Browser       string `protobuf:"bytes,2,opt,name=browser,proto3" json:"browser,omitempty"`
-	Version       string `protobuf:"bytes,3,opt,name=version,proto3" json:"version,omitempty"`
-	Sessions      int32  `protobuf:"varint,4,opt,name=sessions,proto3" json:"sessions,omitempty"`
+	Browser  string `protobuf:"bytes,2,opt,name=browser,proto3" json:"browser,omitempty"`
+	Version  string `protobuf:"bytes,3,opt,name=version,proto3" json:"version,omitempty"`
+	Sessions int32  `protobuf:"varint,4,opt,name=sessions,proto3" json:"sessions,omitempty"`
+	// The restricting flags that it was started with, such as "--blocked-origins a.test;b.test".
+	Restrictions  []string `protobuf:"bytes,140,rep,name=restrictions,proto3" json:"restrictions,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -191,6 +193,13 @@ func (x *DescribeResponse) GetSessions() int32 {
 		return x.Sessions
 	}
 	return 0
+}
+
+func (x *DescribeResponse) GetRestrictions() []string {
+	if x != nil {
+		return x.Restrictions
+	}
+	return nil
 }
 
 type OpenSessionRequest struct {
@@ -1084,12 +1093,13 @@ const file_pagesift_v1_browser_proto_rawDesc = "" +
 	"\n" +
 	"\x19pagesift/v1/browser.proto\x12\vpagesift.v1\x1a\x18pagesift/v1/action.proto\x1a\x18pagesift/v1/notice.proto\x1a\x1apagesift/v1/snapshot.proto\"'\n" +
 	"\x0fDescribeRequest\x12\x14\n" +
-	"\x05start\x18\x01 \x01(\bR\x05start\"~\n" +
+	"\x05start\x18\x01 \x01(\bR\x05start\"\xa3\x01\n" +
 	"\x10DescribeResponse\x12\x1a\n" +
 	"\binstance\x18\x01 \x01(\tR\binstance\x12\x18\n" +
 	"\abrowser\x18\x02 \x01(\tR\abrowser\x12\x18\n" +
 	"\aversion\x18\x03 \x01(\tR\aversion\x12\x1a\n" +
-	"\bsessions\x18\x04 \x01(\x05R\bsessions\"y\n" +
+	"\bsessions\x18\x04 \x01(\x05R\bsessions\x12#\n" +
+	"\frestrictions\x18\x8c\x01 \x03(\tR\frestrictions\"y\n" +
 	"\x12OpenSessionRequest\x12\x1f\n" +
 	"\vrefs_issued\x18\x01 \x01(\x04R\n" +
 	"refsIssued\x12\x1b\n" +
