@@ -1,5 +1,5 @@
-// Package cdp speaks the DevTools protocol, and alone imports rod. It adds to rod's client what an action needs: calls
-// that are sent in order without waiting for each other, and typed events that are handled before any later reply.
+// Package cdp speaks the DevTools protocol, and alone imports rod. Calls are sent in order without waiting for each
+// other, and typed events are handled before any later reply.
 package cdp
 
 import (
@@ -11,8 +11,6 @@ import (
 	"sync"
 	"sync/atomic"
 	"time"
-
-	rod "github.com/go-rod/rod/lib/cdp"
 )
 
 // ErrDetached is the result of calls to a target that has gone.
@@ -30,15 +28,19 @@ var errSilent = fmt.Errorf("the browser did not answer within %v", callLimit)
 // so it may start calls but not wait for them.
 type Handler func(Event)
 
+// Socket carries whole messages. Send may be called from several goroutines at once.
+type Socket interface {
+	Send(message []byte) error
+	Read() ([]byte, error)
+}
+
 // Conn is a connection to a browser.
 type Conn struct {
 	// Root is the browser's own session.
 	Root *Session
 
-	client *rod.Client
-	socket rod.WebSocketable
-	order  sync.Mutex    // held from starting a call until it has been sent
-	sent   chan struct{} // one value for each call
+	socket Socket
+	lastID atomic.Int64
 
 	// For the watchdog.
 	unanswered atomic.Int64
@@ -47,6 +49,7 @@ type Conn struct {
 
 	mu       sync.Mutex
 	sessions map[string]*Session
+	calls    map[int64]*Call // those that have not ended
 	ended    bool
 	running  sync.WaitGroup
 }
@@ -61,11 +64,10 @@ type Session struct {
 }
 
 // Open starts reading from the socket, until that fails. To end the connection, close the socket and call Wait.
-func Open(socket rod.WebSocketable, handler Handler) *Conn {
-	c := &Conn{client: rod.New(), socket: socket, sent: make(chan struct{}), asked: make(chan struct{}, 1), sessions: map[string]*Session{}}
+func Open(socket Socket, handler Handler) *Conn {
+	c := &Conn{socket: socket, asked: make(chan struct{}, 1), sessions: map[string]*Session{}, calls: map[int64]*Call{}}
 	c.Root = c.register(context.Background(), "", handler)
-	c.running.Add(1) // rod's reader
-	c.client.Start((*wire)(c))
+	c.Root.Go(c.read)
 	c.Root.Go(c.watch)
 	return c
 }
@@ -118,9 +120,10 @@ func (s *Session) Life() context.Context { return s.life }
 
 // Call is a request that has been sent.
 type Call struct {
-	done   chan struct{}
-	result []byte
-	err    error
+	done    chan struct{}
+	result  []byte
+	err     error
+	release func()
 }
 
 // Start sends a request after every one started before it. Its reply is kept for as long as the session lives.
@@ -135,37 +138,42 @@ func (s *Session) Send(requests ...Request) {
 }
 
 func (s *Session) start(ctx context.Context, request Request, finished func()) *Call {
-	c, call := s.conn, &Call{done: make(chan struct{})}
-	finish := func(result []byte, err error) *Call {
-		call.result, call.err = result, err
+	c, id := s.conn, s.conn.lastID.Add(1)
+	answered := c.expectAnswer()
+	call := &Call{done: make(chan struct{})}
+	c.mu.Lock()
+	c.calls[id] = call
+	abandon := context.AfterFunc(ctx, func() { c.finish(id, nil, s.explain(ctx.Err())) })
+	call.release = func() {
+		abandon()
+		answered()
 		finished()
-		close(call.done)
-		return call
 	}
-	params, err := json.Marshal(request) // rod would panic on a NaN
+	c.mu.Unlock()
+
+	message, err := json.Marshal(outgoing{ID: id, Session: s.id, Method: request.ProtoReq(), Params: request})
 	if err = cmp.Or(err, context.Cause(c.Root.life)); err != nil {
-		return finish(nil, err)
+		c.finish(id, nil, err)
+	} else if err := c.socket.Send(message); err != nil {
+		c.finish(id, nil, s.explain(err))
 	}
-	c.order.Lock()
-	defer c.order.Unlock()
-	if !s.Go(func() {
-		defer c.expectAnswer()()
-		result, err := c.client.Call(ctx, s.id, request.ProtoReq(), json.RawMessage(params))
-		finish(result, s.explain(err))
-	}) {
-		return finish(nil, context.Cause(c.Root.life))
-	}
-	<-c.sent
 	return call
 }
 
+// finish ends a call, unless it has ended.
+func (c *Conn) finish(id int64, result []byte, err error) {
+	c.mu.Lock()
+	call := c.calls[id]
+	delete(c.calls, id)
+	c.mu.Unlock()
+	if call != nil {
+		call.result, call.err = result, err
+		call.release()
+		close(call.done)
+	}
+}
+
 func (s *Session) explain(err error) error {
-	if refusal, ok := errors.AsType[*rod.Error](err); ok {
-		return &Refusal{refusal.Message}
-	}
-	if err == nil {
-		return nil
-	}
 	return cmp.Or(context.Cause(s.life), fmt.Errorf("%w: %w", ErrLost, err))
 }
 
@@ -202,7 +210,9 @@ func (c *Call) Wait(ctx context.Context) (Reply, error) {
 }
 
 // Refusal is Chromium's own answer to a request that it would not carry out.
-type Refusal struct{ Message string }
+type Refusal struct {
+	Message string `json:"message"`
+}
 
 func (r *Refusal) Error() string { return "the browser refused: " + r.Message }
 

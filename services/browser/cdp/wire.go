@@ -1,7 +1,6 @@
 package cdp
 
 import (
-	"bytes"
 	"fmt"
 	"log/slog"
 	"runtime/debug"
@@ -10,49 +9,58 @@ import (
 	"github.com/tidwall/gjson"
 )
 
-// wire is the socket as rod sees it: replies only.
-type wire Conn
-
-func (w *wire) Send(message []byte) error {
-	defer func() { w.sent <- struct{}{} }()
-	return w.socket.Send(message)
+type outgoing struct {
+	ID      int64   `json:"id"`
+	Session string  `json:"sessionId,omitempty"`
+	Method  string  `json:"method"`
+	Params  Request `json:"params"`
 }
 
-func (w *wire) Read() ([]byte, error) {
+// incoming is a reply if it has an ID, and else an event.
+type incoming struct {
+	ID      int64           `json:"id"`
+	Result  json.RawMessage `json:"result"`
+	Error   *Refusal        `json:"error"`
+	Session string          `json:"sessionId"`
+	Method  string          `json:"method"`
+	Params  json.RawMessage `json:"params"`
+}
+
+func (c *Conn) read() {
 	for {
-		message, err := w.socket.Read()
+		data, err := c.socket.Read()
 		if err != nil {
-			w.Root.end(fmt.Errorf("%w: %w", ErrLost, err))
-			w.running.Done()
-			return nil, err
+			c.Root.end(fmt.Errorf("%w: %w", ErrLost, err))
+			return
 		}
-		w.heard.Store(true)
-		if bytes.HasPrefix(message, []byte(`{"id":`)) || gjson.GetBytes(message, "id").Exists() {
-			if !gjson.ValidBytes(message) { // rod would panic
-				continue
-			}
-			return message, nil
+		c.heard.Store(true)
+		switch message, err := As[incoming](data, nil); {
+		case err != nil:
+		case message.ID == 0:
+			c.dispatch(&message)
+		case message.Error != nil:
+			c.finish(message.ID, nil, message.Error)
+		default:
+			c.finish(message.ID, message.Result, nil)
 		}
-		w.dispatch(gjson.ParseBytes(message))
 	}
 }
 
-func (w *wire) dispatch(event gjson.Result) {
-	method, params := event.Get("method").Str, event.Get("params")
-	w.mu.Lock()
-	session, detached := w.sessions[event.Get("sessionId").Str], (*Session)(nil)
-	if method == "Target.detachedFromTarget" {
-		detached = w.sessions[params.Get("sessionId").Str]
+func (c *Conn) dispatch(event *incoming) {
+	c.mu.Lock()
+	session, detached := c.sessions[event.Session], (*Session)(nil)
+	if event.Method == "Target.detachedFromTarget" {
+		detached = c.sessions[gjson.GetBytes(event.Params, "sessionId").Str]
 	}
-	w.mu.Unlock()
-	if detached != nil && detached != w.Root {
+	c.mu.Unlock()
+	if detached != nil && detached != c.Root {
 		detached.deliver(&Detached{})
 		detached.Release()
 	}
-	if create := events[method]; create != nil && session != nil {
+	if create := events[event.Method]; create != nil && session != nil {
 		decoded := create()
 		// A field whose type has changed is left empty, and the rest of the event still counts.
-		_, _ = json.Parse([]byte(params.Raw), decoded, json.DontMatchCaseInsensitiveStructFields)
+		_, _ = json.Parse(event.Params, decoded, json.DontMatchCaseInsensitiveStructFields)
 		session.deliver(decoded)
 	}
 }
