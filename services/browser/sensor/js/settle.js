@@ -13,6 +13,8 @@ const LOAD_GRACE = 100;
 const LONGEST_ANIMATION = 2000;
 // An animation whose end the page listens for is a timer, and has a timer's limit.
 const LONGEST_AWAITED = 500;
+// The progress by which a transition has something to show.
+const UNDER_WAY = 0.25;
 const MOST_OBSERVER_FRAMES = 4, MOST_MESSAGE_HOPS = 50;
 // A page that draws no frames, as in a minimised window, must not stall the wait.
 const FRAME_LIMIT = 100;
@@ -24,6 +26,8 @@ const CONTENT = 'slot, form, img, iframe, input, textarea, select, button, a, [r
 
 /** @type {WeakSet<Animation>} */
 let earlierAnimations = new WeakSet();
+/** @type {{animations: Set<Animation>, mutations: number} | undefined} How things stood at the action's first press. */
+let atPress;
 /** @type {Set<Element>} */
 let animatedElements = new Set();
 /** @type {Document | undefined} */
@@ -48,6 +52,9 @@ addEventListener('DOMContentLoaded', () => {
   wakeUp();
 });
 addEventListener('message', () => messages++, true);
+addEventListener('pointerdown', ({ isTrusted }) => {
+  if (isTrusted) atPress ??= { animations: new Set(runningAnimations()), mutations: activity.mutations };
+}, true);
 
 /**
  * Resolves at the next sign of life, or after the limit.
@@ -99,6 +106,7 @@ export function armSettling() {
   armLoops();
   armAnnouncers();
   earlierAnimations = new WeakSet(runningAnimations());
+  atPress = undefined;
   armedAt = performance.now();
   mutationsAtFrame = activity.mutations;
   scrollsAtFrame = activity.scrolls;
@@ -124,6 +132,20 @@ function canShowOrHide(animation) {
     'clipPath' in frame || 'gridTemplateRows' in frame || /scale[XY]?\(0\)/.test(`${frame.transform}`) ||
     ['transform', 'translate', 'left', 'right', 'top', 'bottom', 'marginLeft', 'marginRight', 'marginTop'].some((property) => FAR.test(`${frame[property]}`)));
 }
+
+/**
+ * Whether a transition only slides icons in or out because the pointer came by, on its way to a click that has an
+ * outcome of its own. It is waited for until it is under way, and so shows what it brings.
+ * @param {Animation} animation
+ */
+function isIncidental(animation) {
+  const target = /** @type {KeyframeEffect} */ (animation.effect).target;
+  return animation instanceof CSSTransition && !!atPress?.animations.has(animation) && activity.mutations > atPress.mutations &&
+    !!target && !target.textContent.trim() && !shadowRootOf(target) && !queryIn(target, 'slot, iframe') && !endListeners.has(target);
+}
+
+/** @param {Animation} animation */
+const isStarting = ({ effect }) => Number(effect?.getComputedTiming().progress) < UNDER_WAY;
 
 /** What the hooks know of the action's work. */
 function askHooks() {
@@ -163,13 +185,14 @@ export async function settle(frame, limit, isNew) {
     const { pending, loops, wantsFrame, observes } = askHooks();
     const loading = document.readyState !== 'complete';
     if (loading && parsed !== document && !armedAt) pending.unshift('the document');
-    const animations = pending.length ? [] : runningAnimations().filter(canShowOrHide);
+    const showing = pending.length ? [] : runningAnimations().filter(canShowOrHide);
+    const animations = showing.filter((animation) => !isIncidental(animation));
     if (animations.length) pending.push('an animation');
     const { follow, arriving } = weighLoops(loops, now);
     const scrolling = activity.scrolls !== scrollsAtFrame && now < Math.max(armedAt, parsedAt) + LONGEST_SCROLL;
     const observersOwed = observes && activity.mutations !== mutationsAtFrame && observerFrames < MOST_OBSERVER_FRAMES;
     const messaged = messages !== messagesSeen && messageHops < MOST_MESSAGE_HOPS;
-    frame ||= wantsFrame || scrolling;
+    frame ||= wantsFrame || scrolling || showing.some(isStarting);
 
     const rest = () => {
       tellHooks('rest');
