@@ -108,11 +108,8 @@ func (s *Service) read(ctx context.Context, j *job, span *pb.Range) (*pb.ChangeF
 	case frame.GetHeader().GetWhole() || j.GetView() != nil:
 	case j.isPlain() && render.IsAnotherPage(frame):
 		frame, err = s.diff(ctx, &pb.DiffRequest{Source: wanted.GetSource(), Carried: true})
-	case acted > span.GetFrom() && len(frame.GetChanges())+len(frame.GetEvents()) > 0:
-		// Should that snapshot be gone, the reply lacks only its marks.
-		j.earlier, _ = s.diff(ctx, &pb.DiffRequest{Source: &pb.DiffRequest_Range{
-			Range: &pb.Range{Session: span.GetSession(), From: span.GetFrom(), To: acted},
-		}})
+	case acted > span.GetFrom():
+		s.splitAtInput(ctx, j, frame)
 	}
 	return frame, err
 }
