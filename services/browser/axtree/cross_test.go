@@ -22,6 +22,8 @@ var (
 		{"/r/N", `<header><button M>Delete</button></header><nav><button M>Drop</button></nav>`},
 		{"/queue", `<h1>Record N</h1><form method=post><button M>Accept</button></form>`},
 		{"/queue", `<form method=post><input type=hidden name=token_id value=1000000000N><button M>Revoke</button></form>`},
+		{"/queue", `<form method=post><input type=hidden name=invite_token value=1000000000N><button M>Revoke</button></form>`},
+		{"/queue", `<form method=post id=f><button M>Accept</button></form><input type=hidden form=f name=id value=N>`},
 		{"/queue", `<form method=post><input type=hidden name=return value=N><button M>Refund</button></form>`},
 		{"/queue", `<form method=post><input readonly aria-label=Id value=N><button M>Refund</button></form>`},
 		{"/queue", `<form method=post action=/r/N id=f></form><button form=f M>Accept</button>`},

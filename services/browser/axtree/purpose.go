@@ -144,6 +144,9 @@ func (s *survey) readForm(form *dom.Node) *formFacts {
 	}
 	read(form)
 	state, at := stateOf(form, s.former), s.addressOf(form.Doc)
+	for _, input := range s.outside[idKey{form.Doc, form.Scope, state.Attr("id")}] {
+		read(input)
+	}
 	posts := strings.EqualFold(state.Attr("method"), "post")
 	target := at.resolve(form.Doc, state.Attr("action"))
 	asks := !posts && target != ""
@@ -155,7 +158,10 @@ func (s *survey) readForm(form *dom.Node) *formFacts {
 }
 
 var (
-	tokenName  = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?i)[cx]srf|nonce|token$`) })
+	// A token that is named for something else, such as invite_token, may be all that tells the record.
+	tokenName = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`(?i)[cx]srf|nonce|(^|\[|authenticity|requestverification|forgery|form|security|edit)[_-]*token]?$`)
+	})
 	returnName = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?i)refer|return|redirect|^next$|^back`) })
 )
 

@@ -19,6 +19,8 @@ type survey struct {
 	digests   map[*dom.Node]digested
 	forms     map[*dom.Node]*formFacts
 	formsByID map[idKey]*dom.Node
+	// outside lists the inputs that name their form, by its ID.
+	outside   map[idKey][]*dom.Node
 	addresses map[*dom.Document]*address
 	panels    map[*dom.Node]*panel
 }
@@ -77,6 +79,7 @@ func stateOf(n *dom.Node, former bool) *dom.State { return either(former, n.Form
 func newSurvey(root *dom.Node, former bool, labelOf func(*dom.Node) uint64) *survey {
 	s := &survey{
 		former: former, labelOf: labelOf, formsByID: map[idKey]*dom.Node{}, panels: map[*dom.Node]*panel{},
+		outside: map[idKey][]*dom.Node{},
 		digests: map[*dom.Node]digested{}, forms: map[*dom.Node]*formFacts{}, addresses: map[*dom.Document]*address{},
 	}
 	s.visit(root, false)
@@ -103,6 +106,9 @@ func (s *survey) visit(n *dom.Node, hidden bool) {
 	}
 	if n.Tag == "form" {
 		s.formsByID[idKey{n.Doc, n.Scope, state.Attr("id")}] = n
+	} else if n.Tag == "input" && state.Attr("form") != "" {
+		form := idKey{n.Doc, n.Scope, state.Attr("form")}
+		s.outside[form] = append(s.outside[form], n)
 	}
 	if label := s.labelOf(n); label != 0 {
 		s.sites = append(s.sites, &site{place: s.placeAt(len(s.path) - 1), label: label, heading: s.heading, hidden: hidden})
