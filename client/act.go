@@ -56,7 +56,7 @@ func (c *call) report(ctx context.Context, acted *pb.ActResponse) (Result, error
 		return Result{}, err
 	}
 	c.tell(d)
-	c.pages.sent = reply.GetSent()
+	c.pages.sent, d.text = reply.GetSent(), reply.GetText()
 	failure := acted.GetFailure()
 	if c.text("expect") != "" {
 		failure, unmet = joinLines(failure, unmet), ""

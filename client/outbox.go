@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"slices"
+	"strings"
 	"sync/atomic"
 )
 
@@ -35,11 +36,14 @@ func (t *turn) post(ctx context.Context, request Request, result Result) Result 
 	receipt := cmp.Or(request.Receipt, &Receipt{})
 	own := result.String()
 	var owed string
-	t.outbox = slices.DeleteFunc(t.outbox, func(a answer) bool { return a.receipt.lost.Load() && a.diff == t.repeated })
 	for i, a := range t.outbox {
-		if a.receipt.lost.Load() {
-			owed, t.outbox[i].receipt = joinLines(owed, a.text), receipt
+		if !a.receipt.lost.Load() {
+			continue
 		}
+		if t.repeated != nil && a.diff == t.repeated { // Only what the answer had beside that diff is still owed.
+			a.text = strings.TrimSpace(strings.Replace(a.text, a.diff.text, "", 1))
+		}
+		owed, t.outbox[i] = joinLines(owed, a.text), answer{receipt, a.text, a.diff}
 	}
 	if len(owed) > maxOwedBytes {
 		t.outbox = slices.DeleteFunc(t.outbox, func(a answer) bool { return a.receipt == receipt })
@@ -48,8 +52,11 @@ func (t *turn) post(ctx context.Context, request Request, result Result) Result 
 	} else if owed != "" {
 		result.Preface = joinLines("An earlier call was done, but its reply may not have reached you:", owed, "This call:", result.Preface)
 	}
-	if told := cmp.Or(t.told, t.repeated); told != nil {
+	if told := cmp.Or(t.told, t.repeated); told != nil || t.played {
 		t.outbox = append(t.outbox, answer{receipt, own, told})
+	}
+	if t.viewed {
+		t.views = append(t.views[max(0, len(t.views)+1-heldAnswers):], receipt)
 	}
 	excess := len(t.outbox) - heldAnswers
 	t.outbox = slices.DeleteFunc(t.outbox, func(a answer) bool {
@@ -60,4 +67,11 @@ func (t *turn) post(ctx context.Context, request Request, result Result) Result 
 		receipt.Lose()
 	}
 	return result
+}
+
+// forgetLostViews keeps a new page from being called "as before" in lines that never arrived. A view is not said again.
+func (s *Session) forgetLostViews() {
+	if s.pages != nil && slices.ContainsFunc(s.views, func(r *Receipt) bool { return r.lost.Load() }) {
+		s.pages.sent, s.views = nil, nil
+	}
 }

@@ -48,6 +48,8 @@ type diff struct {
 	// sent and tokensLeft are as they were for its first reading, so that its pages stay the same.
 	sent       []byte
 	tokensLeft int
+	// text is what its latest reading said.
+	text string
 	// onePage is set in a comparison with a checkpoint.
 	onePage bool
 }

@@ -11,6 +11,7 @@ import (
 	"google.golang.org/protobuf/proto"
 
 	"github.com/pagesift/pagesift/internal/catalog"
+	"github.com/pagesift/pagesift/internal/flow"
 	"github.com/pagesift/pagesift/internal/steps"
 	pb "github.com/pagesift/pagesift/proto/pagesift/v1"
 )
@@ -54,6 +55,8 @@ func refusal(all []steps.Step, i int, cause error) error {
 // briefTokens is the budget of a part of the answer that is not the one asked for.
 const briefTokens = 500
 
+var errInterrupted = errors.New("the call was cancelled during it, so it may have been done, and no later step was")
+
 // A script is a batch under way.
 type script struct {
 	*call
@@ -82,6 +85,9 @@ func (c *call) batch(ctx context.Context) (_ Result, err error) {
 	var failure string
 	for i := 0; i < len(s.calls) && failure == ""; i++ {
 		if err := s.play(ctx, i); err != nil {
+			if ctx.Err() != nil {
+				err = errInterrupted
+			}
 			failure = s.failure(i, err)
 		}
 	}
@@ -120,13 +126,14 @@ func (s *script) play(ctx context.Context, i int) error {
 	case !c.acts():
 		result, err := c.run(ctx)
 		if err == nil {
-			s.parts = append(s.parts, part{s.steps[i].String(), result})
+			s.parts = append(s.parts, part{s.heading(ctx, i), result})
 		}
 		if s.pages == nil {
 			s.unreported = nil
 		}
 		return err
 	}
+	s.played = true
 	reporter := s.reporter(i)
 	acted, err := s.doStep(ctx, c, reporter == nil)
 	if err == nil && acted.GetFormUnsent() && c.awaited() == "" && s.steps[i].Line > 0 && slices.ContainsFunc(s.calls[i+1:], (*call).acts) {
@@ -144,6 +151,20 @@ func (s *script) play(ctx context.Context, i int) error {
 
 func (c *call) showsPage() bool {
 	return slices.Contains([]string{"find", "read", "snapshot"}, c.tool.Name) && c.output() == ""
+}
+
+// heading quotes a view's step, or only its verb if it may hold a secret.
+func (s *script) heading(ctx context.Context, i int) string {
+	step := s.steps[i]
+	if s.pages == nil {
+		return step.Tool.Word()
+	}
+	texts := flow.Texts(step)
+	masked, err := s.config.Browser.Mask(ctx, &pb.MaskRequest{Session: s.pages.id, Texts: texts})
+	if err != nil || !slices.Equal(masked.GetTexts(), texts) {
+		return step.Tool.Word()
+	}
+	return step.String()
 }
 
 // reporter returns the call whose options shape the diff that is due after a step, or nil if none is.

@@ -1,11 +1,19 @@
 package client_test
 
 import (
+	"context"
 	"encoding/json"
+	"fmt"
+	"net/http"
+	"net/http/httptest"
 	"regexp"
+	"strconv"
+	"strings"
 	"testing"
 
+	"github.com/pagesift/pagesift/client"
 	"github.com/pagesift/pagesift/client/clienttest"
+	"github.com/pagesift/pagesift/internal/catalog"
 )
 
 func script(text string) string {
@@ -42,4 +50,38 @@ func TestExpectStopsAScript(t *testing.T) {
 func TestADialogEndsAWait(t *testing.T) {
 	a, _ := clienttest.OnPage(t)
 	a.Fails("evaluate", `{"function": "() => confirm('Sure?')", "expect": "never", "timeout": 600000}`, "before the dialog opened", "Sure?")
+}
+
+func TestACancelledScriptSaysHowFarItCame(t *testing.T) {
+	a, session := clienttest.OnPage(t)
+	ctx, cancel := context.WithCancel(t.Context())
+	site := httptest.NewServer(http.HandlerFunc(func(http.ResponseWriter, *http.Request) { cancel() }))
+	defer site.Close()
+	session.Call(ctx, "batch", catalog.Args{"script": "click #add\neval 6*7\neval 'fetch(`" + site.URL + "`).catch(String)' --until never\nclick #add"})
+	a.OK("changes", ``, "42", "Line 3 (eval)", "no later step", "entry 1", "!entry 2")
+}
+
+func TestALostScriptOwesMoreThanItsDiff(t *testing.T) {
+	a, session := clienttest.OnPage(t)
+	receipt := &client.Receipt{}
+	session.Do(t.Context(), client.Request{Tool: "batch", Args: catalog.Args{"script": "click #add\nclick e999"}, Receipt: receipt})
+	receipt.Lose()
+	if text := a.OK("changes", ``, "Line 2 (click) failed").String(); strings.Count(text, "entry 1") != 1 {
+		t.Errorf("want the diff once:\n%s", text)
+	}
+}
+
+func TestAViewInAScriptGoesOnWhereItStopped(t *testing.T) {
+	a, _ := clienttest.OnPage(t)
+	a.OK("configure_snapshots", `{"maxSnapshotTokens": 1000}`)
+	first := a.OK("batch", script("eval '() => { for (let i = 0; i < 900; i++) say(`line ${i}`) }'\nread"), "> read").Text
+	shown := regexp.MustCompile(`line (\d+)`).FindAllStringSubmatch(first, -1)
+	last, _ := strconv.Atoi(shown[len(shown)-1][1])
+	a.OK("read", `{"page": 2}`, fmt.Sprintf("line %d\n", last+1), fmt.Sprintf("!line %d\n", last))
+}
+
+func TestAViewsHeadingHoldsNoSecret(t *testing.T) {
+	a, _ := clienttest.OnPage(t)
+	a.OK("evaluate", `{"function": "() => document.body.insertAdjacentHTML('beforeend', '<input type=password id=word>')"}`)
+	a.OK("batch", script("type #word Zx9-heron-22q\nfind Zx9-heron-22q"), "> find", "!heron")
 }

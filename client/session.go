@@ -46,7 +46,10 @@ type Session struct {
 	pages      *pages // nil until a call needs the browser
 	refsIssued uint64
 	outbox     outbox
-	recording  *recording // nil until an action has been recorded
+	views      []*Receipt // of the recent answers that showed a part of the page
+	// viewBudgets has what a script left to each view's first page, since its later pages must be cut alike.
+	viewBudgets map[string]int
+	recording   *recording // nil until an action has been recorded
 	// isolated asks for a browser context of its own, as a test needs.
 	isolated bool
 }
@@ -85,6 +88,8 @@ type turn struct {
 	told *diff
 	// repeated is the earlier diff that it gives again, if it does.
 	repeated *diff
+	// played is set once a script has begun to act, and viewed once the answer holds a view.
+	played, viewed bool
 	// tokensLeft lowers the budget for the later parts of a batch's answer.
 	tokensLeft int
 }
@@ -105,6 +110,7 @@ func (s *Session) inTurn(ctx context.Context, request Request, do func(context.C
 	ctx, span := otel.Tracer("client").Start(ctx, "tools/call "+request.Tool)
 	defer span.End()
 	t, started := &turn{Session: s, files: cmp.Or(request.Files, s.config.Files), jsonLines: request.JSONLines}, time.Now()
+	s.forgetLostViews()
 	result, err := t.guarded(ctx, do)
 	if err != nil {
 		result = Failure(err)

@@ -140,6 +140,34 @@ func TestALostReplyIsSaidAgain(t *testing.T) {
 	a.OK("changes", ``, "entry 4", "!reached you")
 }
 
+func TestALostViewIsNotTakenAsSent(t *testing.T) {
+	a, session := clienttest.OnPage(t)
+	a.OK("close", ``)
+	a.OK("navigate", `{"url": "`+clienttest.PageURL+`", "filter": {"filterPattern": "nothing"}}`)
+	receipt := &client.Receipt{}
+	session.Do(t.Context(), client.Request{Tool: "snapshot", Args: catalog.Args{"depth": 9.0}, Receipt: receipt})
+	receipt.Lose()
+	a.OK("reload", ``, "Standing heading", `button "Slow" [ref=`)
+}
+
+func TestUndoingABackgroundChangeIsAChange(t *testing.T) {
+	a, session := clienttest.OnPage(t)
+	unseen := func(code string) {
+		_, err := clienttest.Stages.Browser.Act(t.Context(), &pb.ActRequest{
+			Session: session.PagesID(), Action: &pb.Action{Kind: &pb.Action_Evaluate{Evaluate: &pb.Evaluate{Function: "() => { " + code + " }"}}},
+		})
+		must(t, err)
+	}
+	const banner = `document.body.insertAdjacentHTML('beforeend', '<section aria-label=Cookies><button id=ok onclick=parentNode.remove()>OK</button></section>');`
+	unseen(banner)
+	a.OK("click", `{"target": "#ok"}`, `- region "Cookies"`, "!No change")
+	unseen(banner + `say('other news')`)
+	a.OK("click", `{"target": "#ok"}`, "- region \"Cookies\"\nMeanwhile:", "other news")
+	unseen(`const h = document.querySelector('h1'), was = h.innerText; h.innerText = 'Offline'; add.onclick = () => { h.innerText = was; h.className = 'up' }`)
+	a.OK("batch", script("click #add --expect Standing --timeout 50"), `Standing heading`, `Offline`)
+	a.OK("click", add, "No change.")
+}
+
 func TestFailedBatchStillReportsItsChanges(t *testing.T) {
 	a, _ := clienttest.OnPage(t)
 	a.Fails("batch", `{"steps": [{"tool": "browser_click", "args": `+add+`}, {"tool": "browser_click", "args": {"target": "e999"}},

@@ -4,6 +4,8 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"fmt"
+	"maps"
 	"strings"
 	"time"
 
@@ -26,7 +28,25 @@ func (c *call) view(ctx context.Context, acted *pb.ActResponse, o options, reque
 		request.Verbatim = true
 		delete(c.args, "page")
 	}
-	return c.filter(ctx, &diff{from: c.pages.baseline, to: acted.GetSnapshot(), options: o, tokensLeft: c.tokensLeft}, request)
+	return c.filter(ctx, &diff{from: c.pages.baseline, to: acted.GetSnapshot(), options: o, tokensLeft: c.viewBudget()}, request)
+}
+
+// viewBudget returns the limit under which the view's pages are cut: the one that its first page had.
+func (c *call) viewBudget() int {
+	same := maps.Clone(c.args)
+	delete(same, "page")
+	key := fmt.Sprint(c.tool.Name, same)
+	switch {
+	case catalog.Get[float64](c.args, "page") > 1:
+		return c.viewBudgets[key]
+	case c.tokensLeft == 0:
+		delete(c.viewBudgets, key)
+	case c.viewBudgets == nil || len(c.viewBudgets) >= 2*catalog.MaxSteps:
+		c.viewBudgets = map[string]int{key: c.tokensLeft}
+	default:
+		c.viewBudgets[key] = c.tokensLeft
+	}
+	return c.tokensLeft
 }
 
 // show replies with a view, or saves it if the call names a file.
@@ -37,7 +57,7 @@ func (c *call) show(reply *pb.Reply, err error) (Result, error) {
 	if c.output() != "" {
 		return c.save(&pb.File{Data: []byte(reply.GetText())})
 	}
-	c.pages.sent = reply.GetSent()
+	c.pages.sent, c.viewed = reply.GetSent(), true
 	return Result{Text: reply.GetText(), Reply: reply}, nil
 }
 

@@ -21,7 +21,7 @@ type Step struct {
 
 // ParseScript reads every step of a script, or names the first line that is wrong.
 func ParseScript(script string) (steps []Step, err error) {
-	script = strings.ReplaceAll(strings.TrimPrefix(script, "\uFEFF"), "\r\n", "\n")
+	script = strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(strings.TrimPrefix(script, "\uFEFF"))
 	for line := 1; script != ""; {
 		if strings.HasPrefix(strings.TrimLeft(script, " \t"), "#") {
 			_, script, _ = strings.Cut(script, "\n")

@@ -120,3 +120,9 @@ func FuzzScript(f *testing.F) {
 		}
 	})
 }
+
+func TestALineMayEndInCR(t *testing.T) {
+	if got, err := ParseScript("# a remark\rback\rreload\r"); err != nil || len(got) != 2 || got[1].Line != 3 {
+		t.Errorf("got %v, %v", got, err)
+	}
+}
