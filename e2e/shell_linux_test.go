@@ -109,7 +109,7 @@ func TestCommandsShareASession(t *testing.T) {
 func TestASessionKeepsItsFlags(t *testing.T) {
 	s := newShell(t)
 	s.exits(2, "pagesift open $URL --viewport-size wide", "wide")
-	s.exits(1, "pagesift open $URL --executable-path /missing", "/missing")
+	s.exits(1, "pagesift open $URL --executable-path /missing", "/missing", "flags again")
 	s.ok("PAGESIFT_BLOCKED_ORIGINS=a.test pagesift open $URL --blocked-origins b.test")
 	s.ok("PAGESIFT_BLOCKED_ORIGINS=a.test pagesift reload; pagesift reload --blocked-origins b.test")
 	s.exits(1, "pagesift reload --allowed-origins c.test", "--allowed-origins differs")

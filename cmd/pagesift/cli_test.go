@@ -57,6 +57,8 @@ func TestCommandLine(t *testing.T) {
 	for _, in := range []invocation{
 		{line: "--version", stdout: has("pagesift ")},
 		{line: "--help", stdout: has("Examples:", "--timeout-action", "PAGESIFT_"), env: map[string]string{"PAGESIFT_PORT": "bad"}},
+		{line: "batch|open localhost|clack", code: exitUsage, stderr: has("line 2", "clack")},
+		{line: "batch", stdin: "# nothing\n", code: exitUsage, stderr: has("no steps")},
 		{line: "help|snapshot", stdout: has("--jq")},
 		{line: "completion|zsh", stdout: has("#compdef pagesift")},
 		{line: "__complete|serve|d", stdout: has("differ")},

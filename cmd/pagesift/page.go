@@ -100,8 +100,13 @@ func (c *cli) snapshotOnce(command *cobra.Command, url string, arguments catalog
 	delete(arguments, "target")
 	arguments["filter"] = filter
 	return c.withPage(command, url, filter, func(ctx context.Context, session *client.Session, _ catalog.Args) error {
-		return c.answer(session.Do(ctx, client.Request{Tool: "snapshot", Args: arguments, JSONLines: c.json}))
+		return c.answer(session.Do(ctx, client.Request{Tool: "snapshot", Args: arguments, JSONLines: c.isPiped(filter)}))
 	})
+}
+
+// isPiped reports whether a command prints data alone, for another program.
+func (c *cli) isPiped(filter catalog.Args) bool {
+	return c.json || filter["jqRawOutput"] == true && filter["jqExpression"] != nil
 }
 
 func (c *cli) watch(ctx context.Context, session *client.Session, filter catalog.Args) (unprinted error) {

@@ -58,13 +58,14 @@ func (c *cli) inSession(command *cobra.Command, step steps.Step, flags []string)
 	if err != nil {
 		return err
 	}
-	filter := catalog.Get[catalog.Args](step.Args, "filter")
-	piped := c.json || filter["jqRawOutput"] == true && filter["jqExpression"] != nil
 	request := daemon.Command{RunRequest: &pb.RunRequest{
 		Build: currentBuild(), Directory: []byte(directory), Settings: c.givenSettings(command),
-		Tool: step.Tool.Name, Arguments: jsonText(step.Args), JsonLines: piped,
+		Tool: step.Tool.Name, Arguments: jsonText(step.Args), JsonLines: c.isPiped(catalog.Get[catalog.Args](step.Args, "filter")),
 	}}
-	first := firstStep(step)
+	first, err := firstStep(step)
+	if err != nil {
+		return c.answer(client.Result{Text: client.Explain(err), Failed: true, OnlyError: true, BadUsage: true})
+	}
 	request.OpensPage = first.Tool.Has(catalog.OpensPage) || first.Args["action"] == "new"
 	if request.OpensPage || first.Tool.Has(catalog.SetsUp) || first.Tool.Has(catalog.Acts) && first.Tool.Capability != "" {
 		request.Start = slices.Concat([]string{"hold", "--detached"}, flags, []string{"--session", place.Name})
@@ -81,12 +82,19 @@ func (c *cli) inSession(command *cobra.Command, step steps.Step, flags []string)
 	})
 }
 
-// firstStep looks into a batch. One that is wrong is left for the session to refuse.
-func firstStep(step steps.Step) steps.Step {
-	if script, _ := steps.ParseScript(catalog.Get[string](step.Args, "script")); len(script) > 0 {
-		return script[0]
+// firstStep looks into a batch. It refuses a wrong script here, since there may be no session to do so.
+func firstStep(step steps.Step) (steps.Step, error) {
+	text, given := step.Args["script"].(string)
+	script, err := steps.ParseScript(text)
+	switch {
+	case err != nil:
+		return step, fmt.Errorf("nothing was done, because of %w", err)
+	case len(script) > 0:
+		return script[0], nil
+	case given:
+		return step, errors.New("the script has no steps")
 	}
-	return step
+	return step, nil
 }
 
 // givenSettings lists the flags with which the command asks for a certain kind of session.

@@ -151,7 +151,9 @@ func (s *Server) Run(ctx context.Context, command *pb.RunRequest) (*pb.RunRespon
 	}
 	s.enter()
 	result := s.Session.Do(ctx, request)
-	s.leave(result)
+	if s.leave(result) && len(s.claim.record.Settings) > 0 {
+		result.Preface = "No session was started, so the next command needs this one's flags again."
+	}
 	return &pb.RunResponse{
 		Notes: result.Preface, Text: result.Text, Failed: result.Failed, BadUsage: result.BadUsage, OnlyError: result.OnlyError,
 		JqError: result.Reply.GetJqError(), JqExitStatus: result.Reply.GetJqExitStatus(),
@@ -182,14 +184,15 @@ func (s *Server) enter() {
 }
 
 // leave ends a session in which nothing has ever worked, so that the command can be given again with other flags.
-func (s *Server) leave(result client.Result) {
+func (s *Server) leave(result client.Result) (ended bool) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.used = s.used || !result.OnlyError
 	if s.active--; s.active == 0 {
 		s.expiry.Reset(s.Idle)
-		if !s.used && s.Detached {
+		if ended = !s.used && s.Detached; ended {
 			s.end(errClosed)
 		}
 	}
+	return ended
 }
