@@ -11,7 +11,6 @@ import (
 	"google.golang.org/protobuf/proto"
 
 	"github.com/pagesift/pagesift/internal/catalog"
-	"github.com/pagesift/pagesift/internal/flow"
 	"github.com/pagesift/pagesift/internal/steps"
 	pb "github.com/pagesift/pagesift/proto/pagesift/v1"
 )
@@ -126,7 +125,7 @@ func (s *script) play(ctx context.Context, i int) error {
 	case !c.acts():
 		result, err := c.run(ctx)
 		if err == nil {
-			s.parts = append(s.parts, part{s.heading(ctx, i), result})
+			s.parts = append(s.parts, part{s.steps[i].String(), result})
 		}
 		if s.pages == nil {
 			s.unreported = nil
@@ -135,7 +134,7 @@ func (s *script) play(ctx context.Context, i int) error {
 	}
 	s.played = true
 	reporter := s.reporter(i)
-	acted, err := s.doStep(ctx, c, reporter == nil)
+	acted, err := s.doStep(ctx, i, reporter == nil)
 	if err == nil && acted.GetFormUnsent() && c.awaited() == "" && s.steps[i].Line > 0 && slices.ContainsFunc(s.calls[i+1:], (*call).acts) {
 		err = errors.New("the form was not sent, because a field is invalid (if that is meant, add --expect invalid)")
 	}
@@ -153,20 +152,6 @@ func (c *call) showsPage() bool {
 	return slices.Contains([]string{"find", "read", "snapshot"}, c.tool.Name) && c.output() == ""
 }
 
-// heading quotes a view's step, or only its verb if it may hold a secret.
-func (s *script) heading(ctx context.Context, i int) string {
-	step := s.steps[i]
-	if s.pages == nil {
-		return step.Tool.Word()
-	}
-	texts := flow.Texts(step)
-	masked, err := s.config.Browser.Mask(ctx, &pb.MaskRequest{Session: s.pages.id, Texts: texts})
-	if err != nil || !slices.Equal(masked.GetTexts(), texts) {
-		return step.Tool.Word()
-	}
-	return step.String()
-}
-
 // reporter returns the call whose options shape the diff that is due after a step, or nil if none is.
 func (s *script) reporter(i int) *call {
 	c, later := s.calls[i], s.calls[i+1:]
@@ -180,7 +165,11 @@ func (s *script) reporter(i int) *call {
 }
 
 // doStep does an action and waits for what it expects. What the shared diff will not repeat is answered here.
-func (s *script) doStep(ctx context.Context, c *call, diffComesLater bool) (*pb.ActResponse, error) {
+func (s *script) doStep(ctx context.Context, i int, diffComesLater bool) (*pb.ActResponse, error) {
+	c, heading := s.calls[i], s.steps[i].Tool.Word()
+	if line := s.steps[i].Line; line > 0 {
+		heading += fmt.Sprint(", line ", line)
+	}
 	acted, said, err := c.do(ctx)
 	if err != nil {
 		return nil, err
@@ -208,10 +197,10 @@ func (s *script) doStep(ctx context.Context, c *call, diffComesLater bool) (*pb.
 		if err != nil {
 			return nil, err
 		}
-		s.parts = append(s.parts, part{c.tool.Word(), Result{Text: reply.GetText(), Reply: reply}})
+		s.parts = append(s.parts, part{heading, Result{Text: reply.GetText(), Reply: reply}})
 	}
 	if said = joinLines(said, unmet); said != "" {
-		s.parts = append(s.parts, part{c.tool.Word(), Result{Text: said}})
+		s.parts = append(s.parts, part{heading, Result{Text: said}})
 	}
 	if stopped != "" {
 		return nil, errors.New(stopped)

@@ -156,6 +156,7 @@ func TestSnapshot(t *testing.T) {
 	page := "snapshot|" + strings.TrimPrefix(site.URL, "http://") + "/checkout.html|"
 	for _, in := range []invocation{
 		{line: page + "--pattern|check OUT|-i", stdout: has(`button "Check out"`, "!Runner bean")},
+		{line: page + "-r|--jq|.url", stdout: has("/checkout.html", "!Page:", "!```", `!"`)},
 		{line: page + "--pattern|(", code: 2},
 		{line: page + "--jq|.elements == []|-e", code: 1, stdout: has("false"), stderr: has("!pagesift")},
 		{line: page + `--jq|error("broken")`, code: 5, stderr: has("broken")},
