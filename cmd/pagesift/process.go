@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"log/slog"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -94,7 +95,9 @@ func (c *cli) noteIgnoredFlags(command *cobra.Command) {
 	var ignored []string
 	for _, group := range c.groups[command] {
 		group.VisitAll(func(flag *pflag.Flag) {
-			if group.title == launchTitle && flag.Changed && (c.stages.BrowserAddr != "" || c.stages.NoBrowser) {
+			// A process that opens pages asks the browser service for its restrictions.
+			asked := !c.stages.NoBrowser && slices.Contains(slices.Concat(launchRestrictions, pageRestrictions), flag.Name)
+			if group.title == launchTitle && flag.Changed && !asked && (c.stages.BrowserAddr != "" || c.stages.NoBrowser) {
 				ignored = append(ignored, "--"+flag.Name)
 			}
 		})

@@ -43,12 +43,17 @@ func (c *Call) point(n *dom.Node) string {
 	name := briefMarkup(n)
 	switch {
 	case described.Name != "" && described.Role != "generic":
-		name = described.Role + " " + snapshot.Quote(snapshot.Cut(described.Name, longestWords))
+		name = described.Role + " " + snapshot.Quote(c.brief(described.Name, longestWords))
 	case name == n.Tag && described.Text != "" && !slices.Contains(tellingTags, n.Tag):
-		name += " " + snapshot.Quote(snapshot.Cut(described.Text, longestWords))
+		name += " " + snapshot.Quote(c.brief(described.Text, longestWords))
 	}
 	if tree, _ := c.tab.Mirror.Tree(); tree.Resolve(tree.RefOf(n)) == n {
 		name += " [ref=" + tree.RefOf(n) + "]"
 	}
 	return name
+}
+
+// brief shortens a page's text. It masks first, since the few letters that a cut leaves of a secret cannot be recognised.
+func (c *Call) brief(text string, limit int) string {
+	return snapshot.Cut(c.group.Masker.Text(text), limit)
 }

@@ -23,7 +23,7 @@ const (
 )
 
 // withNearest adds the lines of a snapshot that are most like the target, so that the next call can use a ref.
-func (e errMissing) withNearest(root *axtree.Node) error {
+func (e errMissing) withNearest(c *Call) error {
 	role, text := e.target.Role, e.target.CSS+e.target.XPath
 	if e.scope != nil {
 		role, text = e.scope.Role, e.scope.Text
@@ -51,7 +51,7 @@ func (e errMissing) withNearest(root *axtree.Node) error {
 			visit(line)
 		}
 	}
-	visit(root)
+	visit(c.tab.Mirror.Lines())
 	if len(best) == 0 {
 		return e
 	}
@@ -61,7 +61,7 @@ func (e errMissing) withNearest(root *axtree.Node) error {
 		element := near.line.Element
 		lines = snapshot.AppendRef(snapshot.AppendHead(append(lines, "\n- "...), element), element.Ref)
 		if content := snapshot.Content(element); content != "" || element.Name != "" {
-			lines = snapshot.AppendContent(lines, snapshot.Cut(content, comparedChars))
+			lines = snapshot.AppendContent(lines, c.brief(content, comparedChars))
 		} else {
 			lines = snapshot.AppendContent(lines, axtree.Summary(near.line))
 		}

@@ -100,7 +100,7 @@ func (c *Call) await(target string) (found *dom.Node, err error) {
 // explain names what is in the way, or what is most like a missing target, by what the agent can see or act on.
 func (c *Call) explain(err error, obstacle *page.Obstacle) error {
 	if missing, ok := errors.AsType[errMissing](err); ok {
-		return missing.withNearest(c.tab.Mirror.Lines())
+		return missing.withNearest(c)
 	}
 	if obstacle == nil || obstacle.By == nil || obstacle.By.Parent == nil {
 		return err

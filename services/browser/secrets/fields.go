@@ -38,6 +38,7 @@ func eachField(text string, found func(field)) {
 			f = assigned(text, i)
 		case ':':
 			f = labelled(text, i)
+			nested(text, i, found)
 		case 'J':
 			if i >= 2 && text[i-2:i] == "ey" && (i == 2 || !isAlnum(text[i-3])) {
 				f, i = jwt(text, i-2)
@@ -126,6 +127,32 @@ func labelled(text string, colon int) field {
 	}
 	start += schemeLength(text[start:])
 	return field{start, valueEnd(text, start), named, false}
+}
+
+// nested reads the strings of "name": [...] and "name": {"value": ...}. A list of tokens may be one of words,
+// so each string's form decides.
+func nested(text string, colon int, found func(field)) {
+	skip := func(at int, set string) int { return len(text) - len(strings.TrimLeft(text[at:], set)) }
+	const blank = " \t\r\n"
+	at := skip(colon+1, " ")
+	if colon == 0 || text[colon-1] != '"' || at == len(text) || (text[at] != '[' && text[at] != '{') {
+		return
+	}
+	if name, _ := nameBefore(text, colon-1); promiseOf(name) != surely && promiseOf(strings.TrimSuffix(name, "s")) != surely {
+		return
+	}
+	isList := text[at] == '['
+	if at = skip(at+1, blank); !isList {
+		if !strings.HasPrefix(text[at:], `"value":`) {
+			return
+		}
+		at = skip(at+len(`"value":`), blank)
+	}
+	for more := true; more && at < len(text) && text[at] == '"'; more = isList {
+		end := quoteEnd(text, at)
+		found(field{at + 1 + schemeLength(text[at+1:end]), end, perhaps, true})
+		at = skip(min(end+1, len(text)), blank+",")
+	}
 }
 
 // schemeLength measures the word before the credential in an Authorization header's value.
