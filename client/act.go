@@ -81,11 +81,11 @@ func (c *call) await(ctx context.Context, d *diff) (reply *pb.Reply, unmet strin
 			return reply, "", nil
 		}
 		if reply.GetHeld() && c.tool.Name != "wait_for" { // A mere wait may be for a person to answer it.
-			return reply, fmt.Sprintf("No change matched %s before the dialog opened.", catalog.Preview(c.awaited())), nil
+			return reply, fmt.Sprintf("No change matched %s before the dialog opened.", catalog.Preview(c.masked(ctx, c.awaited(), "…"))), nil
 		}
 		left := time.Until(deadline)
 		if left <= 0 && c.text("expect") != "" {
-			return reply, fmt.Sprintf("Expected %s, but no change matched within %.1f s.", catalog.Preview(c.awaited()), limit.Seconds()), nil
+			return reply, fmt.Sprintf("Expected %s, but no change matched within %.1f s.", catalog.Preview(c.masked(ctx, c.awaited(), "…")), limit.Seconds()), nil
 		} else if left <= 0 {
 			return reply, fmt.Sprintf("No change matched until within %.1f s.", limit.Seconds()), nil
 		}

@@ -125,7 +125,7 @@ func (s *script) play(ctx context.Context, i int) error {
 	case !c.acts():
 		result, err := c.run(ctx)
 		if err == nil {
-			s.parts = append(s.parts, part{s.steps[i].String(), result})
+			s.parts = append(s.parts, part{c.masked(ctx, s.steps[i].String(), c.tool.Word()), result})
 		}
 		if s.pages == nil {
 			s.unreported = nil

@@ -79,3 +79,11 @@ func TestAViewInAScriptGoesOnWhereItStopped(t *testing.T) {
 	last, _ := strconv.Atoi(shown[len(shown)-1][1])
 	a.OK("read", `{"page": 2}`, fmt.Sprintf("line %d\n", last+1), fmt.Sprintf("!line %d\n", last))
 }
+
+func TestWhatACallerWroteIsMaskedToo(t *testing.T) {
+	a, _ := clienttest.OnPage(t)
+	a.OK("evaluate", `{"function": "() => { document.body.innerHTML = '<input type=password><button>Your new password is now Salt4Pepper99</button>' }"}`)
+	a.OK("batch", script("type input Salt4Pepper99\nfind Salt4Pepper99"), "> find [masked]", "!Salt4")
+	a.Fails("click", `{"target": "button", "expect": "Salt4Pepper99", "timeout": 50}`, `Expected "[masked]"`, "!Salt4")
+	a.OK("inspect", `{"target": "button"}`, "Your new password", "!Salt")
+}
