@@ -53,6 +53,7 @@ func (t *Tree) crossFrom(previous *dom.Node, top *draft, lineOf func(*dom.Node) 
 	})
 	before := newSurvey(previous, true, func(n *dom.Node) uint64 { return either(n.Doc == previous.Doc, controlLabel(lineOf(n)), 0) })
 	after := newSurvey(t.page, false, func(n *dom.Node) uint64 { return labels[n] })
+	before.replaced, after.replaced = true, true
 	carry := func(old, now *site) {
 		ref := lineOf(old.node).Element.Ref
 		memoOf(now.node).own.ref, t.byRef[ref] = ref, now.node
@@ -62,7 +63,9 @@ func (t *Tree) crossFrom(previous *dom.Node, top *draft, lineOf func(*dom.Node) 
 	for purpose, nows := range after.byPurpose(pages) {
 		switch twins := olds[purpose]; {
 		case len(twins) == 1 && len(nows) == 1:
-			carry(twins[0], nows[0])
+			if pages != samePage || !submitsAnotherRecord(before, after, twins[0], nows[0]) {
+				carry(twins[0], nows[0])
+			}
 		case len(twins) > 0 && after.destination(nows[0].node) != "":
 			pairLinks(before, after, twins, nows, carry)
 		}

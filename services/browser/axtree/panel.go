@@ -1,8 +1,10 @@
 package axtree
 
 import (
+	"regexp"
 	"slices"
 	"strings"
+	"sync"
 	"unicode"
 
 	"github.com/pagesift/pagesift/services/browser/dom"
@@ -10,7 +12,7 @@ import (
 
 // A panel is the redrawn part of a page that a control outside any row belongs to, as a sequence of texts.
 type panel struct {
-	// texts are hashed without their numbers, which count and total.
+	// texts are hashed without their counts and amounts.
 	texts  []uint64
 	counts map[uint64]int
 	// starts has, for each surveyed control, how many texts come before it.
@@ -36,7 +38,7 @@ func showsAnotherRecord(before, after *survey, old, now *site) bool {
 // panelOf climbs to the ancestor that holds the control's heading, is a section, or was not redrawn.
 func (s *survey) panelOf(c *site) *panel {
 	p := c.parent
-	for p.parent != nil && (p.node.Fresh || !p.node.Live()) && p.node != s.around(p).section && !c.heading.within(p) {
+	for p.parent != nil && (s.replaced || p.node.Fresh || !p.node.Live()) && p.node != s.around(p).section && !c.heading.within(p) {
 		p = p.parent
 	}
 	if s.panels[p.node] == nil {
@@ -66,8 +68,8 @@ func (h *heading) within(outer *place) bool {
 func (s *survey) readPanel(p *panel, n *dom.Node) {
 	state := stateOf(n, s.former)
 	if n.IsText() {
-		if words := strings.FieldsFunc(state.Text, func(r rune) bool { return !unicode.IsLetter(r) }); len(words) > 0 {
-			p.texts = append(p.texts, hashOf(words...))
+		if text := namingWords(state.Text); text != 0 {
+			p.texts = append(p.texts, text)
 		}
 		return
 	}
@@ -85,6 +87,28 @@ func (s *survey) readPanel(p *panel, n *dom.Node) {
 	if isItem(n.Tag, state) && len(p.starts) > controls {
 		p.texts = p.texts[:start]
 	}
+}
+
+var identifier = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^(?:#\d+|\d{3,}|[A-Za-z]+-?\d[\w-]*)[.,:]?$`) })
+
+// namingWords hashes a text's words, and the numbers that are written as a record's: "#7", "1041" or "INV-7".
+func namingWords(text string) (hash uint64) {
+	for word := range strings.FieldsSeq(text) {
+		if !strings.ContainsAny(word, "0123456789") || !identifier().MatchString(word) {
+			word = strings.Map(func(r rune) rune { return either(unicode.IsLetter(r), r, -1) }, word)
+		}
+		if word != "" {
+			hash = mix(hash, hashOf(word))
+		}
+	}
+	return hash
+}
+
+// submitsAnotherRecord reports whether a button in the next document may act on what only the server remembers, as in
+// a queue of things to approve: its form names no record, and the text round it has been exchanged.
+func submitsAnotherRecord(before, after *survey, old, now *site) bool {
+	form := after.formOf(now)
+	return form != nil && !form.asks && !form.namesRecord && OwnRole(now.node) == "button" && showsAnotherRecord(before, after, old, now)
 }
 
 func (p *panel) lostIn(other *panel) []int {

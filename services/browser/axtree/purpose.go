@@ -109,6 +109,8 @@ type formFacts struct {
 	submission uint64
 	// asks is true of a form that only fetches an address of its own, as a search form does.
 	asks bool
+	// namesRecord is true if it has a fixed value, a key, or a number in its address.
+	namesRecord bool
 }
 
 func (s *survey) formOf(c *site) *formFacts {
@@ -154,7 +156,13 @@ func (s *survey) readForm(form *dom.Node) *formFacts {
 		// A script may read the record from the address, so all of it counts but what the form itself puts there.
 		target = at.without(either(posts, nil, typed))
 	}
-	return &formFacts{submission: mix(mix(fixed, keyOf(state)), hashOf(either(posts, "post", "get"), target)), asks: asks}
+	_, afterScheme, _ := strings.Cut(target, "//")
+	_, path, _ := strings.Cut(afterScheme, "/")
+	fixed = mix(fixed, keyOf(state))
+	return &formFacts{
+		submission: mix(fixed, hashOf(either(posts, "post", "get"), target)), asks: asks,
+		namesRecord: fixed != 0 || strings.ContainsAny(path, "0123456789"),
+	}
 }
 
 var (

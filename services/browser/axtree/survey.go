@@ -10,6 +10,8 @@ import (
 // survey says where some controls of a page stand, either now or as of the last update.
 type survey struct {
 	former bool
+	// replaced is true of a page that another has taken the place of, or that takes it.
+	replaced bool
 	// labelOf returns a hash of the role and name of a node that is to be surveyed, and 0 for any other.
 	labelOf func(*dom.Node) uint64
 	sites   []*site
