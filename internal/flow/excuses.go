@@ -86,7 +86,7 @@ func (r *Round) excuseVariation() {
 // excuseRewording lets what a step takes away read otherwise than it did: a test is about what the page came to show.
 func (r *Round) excuseRewording() {
 	for i, e := range r.step.Expected {
-		wasNotThere := e.Mark == Goes && !e.Others && !slices.ContainsFunc(r.before.items, e.fitting(r.before))
+		wasNotThere := e.Mark == Goes && !e.Others && !slices.ContainsFunc(r.before.items, e.fitting(r.before)) && r.survivor(e) == nil
 		replacesAnother := e.Mark == Changes && r.matched[i] != nil && r.partner[r.matched[i]] == nil
 		if at := slices.IndexFunc(r.unexpected, func(f finding) bool { return f.Mark == Goes && f.kind() == e.kind() }); at >= 0 && (wasNotThere || replacesAnother) {
 			r.unexpected = slices.Delete(r.unexpected, at, at+1)

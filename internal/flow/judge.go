@@ -144,7 +144,29 @@ func (r *Round) hasGone(e Expectation, explained map[*item]bool) bool {
 			return true
 		}
 	}
-	return !slices.ContainsFunc(r.after.items, e.fitting(r.after))
+	return !slices.ContainsFunc(r.after.items, e.fitting(r.after)) && r.survivor(e) == nil
+}
+
+// survivor returns the row that a step was to take away and has not, where it reads otherwise than it did in the
+// recording, as a row with an id does. That is the row most like the line.
+func (r *Round) survivor(e Expectation) *item {
+	if !slices.Contains(orderedRoles, e.Role) || slices.ContainsFunc(r.before.items, e.fitting(r.before)) {
+		return nil
+	}
+	var likest *item
+	most := 0.5
+	for _, it := range r.before.items {
+		if it.Role != e.Role {
+			continue
+		}
+		if like := likeness(e.words(), it.words()); like > most || like == most && (likest == nil || r.partner[it] == nil) {
+			likest, most = it, like
+		}
+	}
+	if r.partner[likest] == nil {
+		return nil
+	}
+	return likest
 }
 
 // hasHappened takes the requests that an expectation stands for off the findings' counts.
