@@ -56,7 +56,8 @@ export function drawsPart(list, view) {
   if (rows.length < FEWEST_ROWS || rows.some((row) => row.tag !== rows[0].tag) || rows.every(isBlank)) return false;
   const box = boundsOf(list), first = boundsOf(rows[0]), last = boundsOf(rows[rows.length - 1]);
   const height = view.bottom - view.top, step = (last.bottom - first.top) / rows.length;
-  if (step <= 0 || last.bottom - first.top < height / 2 || box.bottom < view.top || box.top > view.bottom) return false;
+  // Layers that lie over one another are no rows.
+  if (last.top <= first.top || last.bottom - first.top < height / 2 || box.bottom < view.top || box.top > view.bottom) return false;
   const top = box.top - list.node.scrollTop, bottom = Math.max(box.bottom, top + list.node.scrollHeight);
   return (first.top <= view.top + step && first.top - top > 2 * step) || (last.bottom >= view.bottom - step && bottom - last.bottom > 2 * step) ||
     shown.some((child) => isSpacer(child) && boundsOf(child).height > height);
