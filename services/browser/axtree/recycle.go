@@ -271,11 +271,16 @@ func (r *rewrite) retitled() bool {
 		return strings.Join(slices.DeleteFunc(wordsOf(text.captions[0]), numeric), " ")
 	}
 	was, is := title(r.before), title(r.after)
-	if was == is || was == "" || is == "" || len(r.neighbours) == 0 || r.before.lead != r.before.captions[0] {
+	if was == is || was == "" || len(r.neighbours) == 0 || r.before.lead != r.before.captions[0] {
+		return false
+	}
+	// With no button left, as while it is being named, the item is another only if its name has passed to a neighbour.
+	hasName := func(n *dom.Node) bool { return n.Live() && readItem(n, false).lead == r.before.lead }
+	if is == "" && (len(r.before.captions) > 1 || r.after.lead == r.before.lead || slices.Contains(r.after.values, r.before.lead) || !slices.ContainsFunc(r.neighbours, hasName)) {
 		return false
 	}
 	return !slices.ContainsFunc(r.neighbours, func(n *dom.Node) bool {
-		return !n.Fresh && title(readItem(n, true)) == was || n.Live() && title(readItem(n, false)) == is
+		return !n.Fresh && title(readItem(n, true)) == was || is != "" && n.Live() && title(readItem(n, false)) == is
 	})
 }
 
