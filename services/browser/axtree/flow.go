@@ -169,6 +169,8 @@ func (f *flow) addBlock(d *draft) {
 		case before.unseen != d.unseen:
 		case before.isCaption() && before.size == 1 && d.holdsAction:
 			d = d.toldBy(before.text, field, false)
+		case before.role == "heading" && d.holdsAction: // It may head a whole form, so the hint stays.
+			d = d.toldBy(before.name, field, true)
 		case d.isCaption() && !before.folded:
 			f.lines[last] = before.toldBy(d.text, toggle, false)
 		}
@@ -210,7 +212,9 @@ func (f *flow) endRun() {
 			f.prose.source, f.prose.slot = r.holder, slotKey{}
 		}
 		if last := len(f.lines) - 1; last >= 0 && r.leading <= 1 && !f.lines[last].folded {
-			f.lines[last] = f.lines[last].toldBy(text, toggle, false)
+			// A label that floats over its field comes after it, in a wrapper that the two share.
+			floats := last == 0 && r.leading == 1 && (f.prose.source.Tag == "label" || r.source.IsText() && r.source.Parent.Tag == "label")
+			f.lines[last] = f.lines[last].toldBy(text, either(floats, field|toggle, toggle), false)
 		}
 		f.lines = append(f.lines, f.prose.seal())
 	}
