@@ -10,7 +10,7 @@ import { MASKED, MOVABLE } from './rules.js';
 /** A box no thicker than this shows nothing but its borders. */
 export const THIN = 2;
 export const NOWHERE = { left: 0, top: 0, right: 0, bottom: 0 };
-const EMPTY_MASK = /^rect\((\S+), (\S+), \1, \2\)$|^rect\(1px, 1px, 1px, 1px\)$|^(inset\(([5-9]\d|100)%|circle\(0(px|%))/;
+const EMPTY_MASK = /^rect\((\S+), (\S+), \1, \2\)$|^rect\(1px, 1px, 1px, 1px\)$|^(circle|ellipse)\(0(px|%)/;
 
 /** @type {Map<Mirrored, Region>} Where an element's content can be seen. */
 const openings = new Map();
@@ -122,7 +122,40 @@ export function isSealed(record, box) {
   }
   if (!(record.bits & MASKED)) return false;
   const style = getComputedStyle(record.node);
-  return EMPTY_MASK.test(style.clipPath) || (record.display !== 'inline' && record.position !== '' && EMPTY_MASK.test(style.clip));
+  return isClippedAway(style.clipPath, box) || (record.display !== 'inline' && record.position !== '' && EMPTY_MASK.test(style.clip)) ||
+    style.filter.includes('opacity(0)') || (style.backfaceVisibility === 'hidden' && facesAway(record));
+}
+
+/**
+ * @param {string} path A computed clip-path.
+ * @param {DOMRect} box
+ */
+function isClippedAway(path, { width, height }) {
+  const [, shape, lengths] = /^(inset|polygon)\(([-\d.px%, ]+?)(?: round .*)?\)/.exec(path) ?? [];
+  if (!shape) return EMPTY_MASK.test(path);
+  /** @type {(length: string, whole: number) => number} */
+  const pixels = (length, whole) => parseFloat(length) * (length.endsWith('%') ? whole / 100 : 1);
+  if (shape === 'inset') {
+    const [top, right = top, bottom = top, left = right] = lengths.split(' ');
+    return (height > 0 && pixels(top, height) + pixels(bottom, height) >= height) || (width > 0 && pixels(left, width) + pixels(right, width) >= width);
+  }
+  const corners = lengths.split(', ').map((corner) => corner.split(' '));
+  return [width, height].some((whole, axis) => whole > 0 && new Set(corners.map((corner) => pixels(corner[axis], whole))).size === 1);
+}
+
+/**
+ * Whether an element is seen from behind, as the other side of a card that flips is.
+ * @param {Mirrored} record
+ */
+function facesAway(record) {
+  let turn = new DOMMatrix();
+  for (let at = /** @type {Mirrored | null} */ (record); at?.parent; at = at.parent) {
+    const { transform, rotate, transformStyle } = getComputedStyle(at.node);
+    if (at !== record && transformStyle !== 'preserve-3d') break;
+    const [, axis, angle] = /^([xy]) (\S+)$/.exec(rotate) ?? [];
+    turn = new DOMMatrix(axis ? `rotate${axis}(${angle})` : 'none').multiply(new DOMMatrix(transform)).multiply(turn);
+  }
+  return turn.inverse().m33 < 0;
 }
 
 /** @type {(style: CSSStyleDeclaration) => boolean} */

@@ -17,7 +17,7 @@ export const POSITIONAL = 8;
 export const GENERATED = 16;
 /** A place away from where it would flow, or a scale. */
 export const MOVABLE = 32;
-/** A clip or a clip path. */
+/** A clip, a clip path, a filter that fades it out, or a back that does not show. */
 export const MASKED = 64;
 /** No pointer events, a font of no size, or white space that is kept. */
 export const UNUSUAL = 128;
@@ -38,6 +38,8 @@ const EFFECTS = new Map(/** @type {[string, RegExp, number][]} */ ([
   ['left right top bottom inset-inline-start inset-inline-end inset-block-start transform translate scale', NOT_ZERO, MOVABLE],
   ['margin-left margin-right margin-top margin-inline-start', NEGATIVE, MOVABLE],
   ['clip clip-path', NOT_ZERO, MASKED | MOVABLE],
+  ['filter', /opacity\(0%?\)/, MASKED],
+  ['backface-visibility', /hidden/, MASKED],
   ['pointer-events', /none|var/, UNUSUAL],
   ['white-space-collapse', /^$|^preserve$|break-spaces|var/, UNUSUAL],
   // Too many rules could undo this one to follow them all.
@@ -46,7 +48,7 @@ const EFFECTS = new Map(/** @type {[string, RegExp, number][]} */ ([
 const INLINE_EFFECTS = /** @type {const} */ ([
   [/var\(/, WATCHED],
   [/absolute|fixed|translate|scale|matrix|(^|[\s;])(left|right|top|bottom|inset)\s*:|margin[^;]*[\s:(]-[\d.]|clip/i, MOVABLE],
-  [/clip/i, MASKED],
+  [/clip|opacity\(|backface/i, MASKED],
   [/pointer-events|white-space|font(-size)?\s*:\s*0(?!\.)/i, UNUSUAL],
 ]);
 

@@ -5,6 +5,7 @@ import { tellHooks, onHook } from './channel.js';
 import { armLoops, weighLoops } from './loops.js';
 import { activity, roots, shadowRootOf } from './mirror.js';
 import { matches, queryIn, schedule } from './natives.js';
+import { THIN } from './regions.js';
 
 // A scroll that a script animates is followed for this long.
 const LONGEST_SCROLL = 600;
@@ -105,7 +106,7 @@ export function armSettling() {
   tellHooks('arm');
   armLoops();
   armAnnouncers();
-  earlierAnimations = new WeakSet(runningAnimations());
+  earlierAnimations = new WeakSet(runningAnimations().filter(({ playState }) => playState === 'running'));
   atPress = undefined;
   armedAt = performance.now();
   mutationsAtFrame = activity.mutations;
@@ -129,8 +130,24 @@ function canShowOrHide(animation) {
   if (endListeners.has(effect.target) && endTime <= LONGEST_AWAITED) return true;
   return effect.getKeyframes().some((frame) => 'visibility' in frame || 'display' in frame || 'contentVisibility' in frame ||
     ['opacity', 'height', 'maxHeight', 'width', 'maxWidth', 'scale', 'fontSize'].some((property) => parseFloat(`${frame[property]}`) === 0) ||
-    'clipPath' in frame || 'gridTemplateRows' in frame || /scale[XY]?\(0\)/.test(`${frame.transform}`) ||
+    'clipPath' in frame || 'gridTemplateRows' in frame || /scale[XY]?\(0\)|rotate[XY]\(-?180deg/.test(`${frame.transform}`) ||
+    /^[xy] -?180deg/.test(`${frame.rotate}`) || `${frame.filter}`.includes('opacity(0)') ||
     ['transform', 'translate', 'left', 'right', 'top', 'bottom', 'marginLeft', 'marginRight', 'marginTop'].some((property) => FAR.test(`${frame[property]}`)));
+}
+
+/**
+ * Whether an animation that is too long to wait for has yet to show its element, as one does that fades or slides a
+ * toast in, holds it, and takes it away.
+ * @param {Animation} animation
+ */
+function isBringingIn(animation) {
+  const { effect, playState, currentTime } = animation;
+  if (earlierAnimations.has(animation) || playState !== 'running' || !(effect instanceof KeyframeEffect) || Number(currentTime) > LONGEST_AWAITED) return false;
+  const { target } = effect, endTime = Number(effect.getComputedTiming().endTime);
+  if (endTime <= LONGEST_ANIMATION || endTime === Infinity || !target || effect.pseudoElement || isDecoration(target)) return false;
+  const { opacity, visibility, position } = getComputedStyle(target), box = Element.prototype.getBoundingClientRect.call(target);
+  return opacity === '0' || visibility !== 'visible' ||
+    (position === 'fixed' && Math.min(box.right, box.bottom, innerWidth - box.left, innerHeight - box.top) <= THIN);
 }
 
 /**
@@ -185,14 +202,14 @@ export async function settle(frame, limit, isNew) {
     const { pending, loops, wantsFrame, observes } = askHooks();
     const loading = document.readyState !== 'complete';
     if (loading && parsed !== document && !armedAt) pending.unshift('the document');
-    const showing = pending.length ? [] : runningAnimations().filter(canShowOrHide);
+    const running = pending.length ? [] : runningAnimations(), showing = running.filter(canShowOrHide);
     const animations = showing.filter((animation) => !isIncidental(animation));
     if (animations.length) pending.push('an animation');
     const { follow, arriving } = weighLoops(loops, now);
     const scrolling = activity.scrolls !== scrollsAtFrame && now < Math.max(armedAt, parsedAt) + LONGEST_SCROLL;
     const observersOwed = observes && activity.mutations !== mutationsAtFrame && observerFrames < MOST_OBSERVER_FRAMES;
     const messaged = messages !== messagesSeen && messageHops < MOST_MESSAGE_HOPS;
-    frame ||= wantsFrame || scrolling || showing.some(isStarting);
+    frame ||= wantsFrame || scrolling || showing.some(isStarting) || running.some(isBringingIn);
 
     const rest = () => {
       tellHooks('rest');
