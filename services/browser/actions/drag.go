@@ -18,14 +18,20 @@ func drag(c *Call, args *pb.Drag) error {
 	if _, err := c.look(args.GetEndTarget()); err != nil {
 		return err
 	}
-	return c.atTarget(args.GetStartTarget(), func(mouse page.Mouse, item *dom.Node, from page.Point) (err error) {
+	var move *reordering
+	err = c.atTarget(args.GetStartTarget(), func(mouse page.Mouse, item *dom.Node, from page.Point) (err error) {
 		if end.Element, err = c.find(args.GetEndTarget()); err != nil {
 			return err
 		}
 		// Pressing may redraw the page.
 		end.Refind = func() (*dom.Node, error) { return c.find(args.GetEndTarget()) }
+		move = newReordering(item, end)
 		return mouse.DragOnto(item, from, end)
 	})
+	if err != nil || move == nil {
+		return err
+	}
+	return move.finish(c)
 }
 
 func drop(c *Call, args *pb.Drop) error {

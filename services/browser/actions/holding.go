@@ -38,12 +38,34 @@ func (t *typist) holds(held string) bool {
 		return strings.EqualFold(held, strings.TrimSpace(text))
 	case t.entry.Kind == page.EditorField && (t.atCaret || t.entry.Partial):
 		return drawsLines(held, text)
+	case t.atCaret && t.entry.Kind == page.PlainField:
+		return isSpliced(held, t.entry.Before, t.entry.Selected, text)
+	case t.atCaret && t.entry.Kind == page.RichField: // its placeholder goes, and it may wrap and space the rest anew
+		times := func(in string) int { return strings.Count(unspaced(in), unspaced(text)) }
+		return strings.Contains(held+"\n", text) && (held == text || times(held) == times(t.entry.Before)+1 ||
+			isSpliced(unspaced(held), unspaced(t.entry.Before), unspaced(t.entry.Selected), unspaced(text)))
 	case t.atCaret || t.entry.Partial:
 		return strings.Contains(held+"\n", text)
 	case text == "" && t.entry.Kind != page.PlainField: // with nothing to select, an editor copies the empty line
 		return strings.Trim(held, "\n") == ""
 	}
 	return held == text
+}
+
+// isSpliced reports whether held is before, with text in place of the selected piece.
+func isSpliced(held, before, selected, text string) bool {
+	kept := len(before) - len(selected)
+	if kept < 0 || len(held) != kept+len(text) {
+		return false
+	}
+	head, tail := 0, 0
+	for head < kept && held[head] == before[head] {
+		head++
+	}
+	for tail < kept && held[len(held)-1-tail] == before[len(before)-1-tail] {
+		tail++
+	}
+	return kept-tail <= head && strings.Contains(held[kept-tail:head+len(text)], text)
 }
 
 // drawsLines reports whether an editor draws a text's lines. It keeps them in any order, and draws tabs as spaces.
@@ -69,6 +91,8 @@ func (t *typist) noteHolding(held page.Holding) {
 		t.note("%s does not hold what was typed.", name)
 	case t.entry.Kind == page.EditorField && (t.atCaret || t.entry.Partial):
 		t.note("%s does not show all of the text as it was typed: it may have indented, completed or scrolled it.", name)
+	case t.atCaret && t.entry.Before != "" && held.Text == t.entry.Before:
+		t.note("%s did not take the text, and still holds %s.", name, snapshot.Quote(text))
 	case len(text) <= longestQuoted || t.atCaret || t.entry.Partial:
 		t.note("%s holds %s, not what was typed.", name, snapshot.Quote(text))
 	default:

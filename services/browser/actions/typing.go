@@ -41,6 +41,11 @@ func isSegment(n *dom.Node) bool {
 	return n.Tag != "input" && n.Attr("role") == "spinbutton" || n.Tag == "input" && n.Attr("maxlength") == "1"
 }
 
+// mayBeBox reports whether a field may take one character of a code, which only its size on the page tells.
+func mayBeBox(n *dom.Node) bool {
+	return n.Tag == "input" && !n.Has("maxlength") && slices.Contains([]string{"", "text", "tel", "number", "password"}, n.Attr("type"))
+}
+
 // fieldOf returns the field that an element stands for, and whether that is the first of a row of segments. Where the
 // markup shows none it returns the element, since only the page knows of design mode and edit contexts.
 func fieldOf(n *dom.Node) (field *dom.Node, row bool) {
@@ -50,6 +55,9 @@ func fieldOf(n *dom.Node) (field *dom.Node, row bool) {
 	inside := slices.DeleteFunc(descendants(n, takesText), func(inner *dom.Node) bool { return inner.Attr("aria-hidden") == "true" })
 	if len(inside) == 1 || len(inside) > 1 && !slices.ContainsFunc(inside, func(inner *dom.Node) bool { return !isSegment(inner) }) {
 		return inside[0], len(inside) > 1
+	}
+	if len(inside) > 2 && !slices.ContainsFunc(inside, func(inner *dom.Node) bool { return !mayBeBox(inner) }) {
+		return inside[0], true
 	}
 	if bodies := descendants(n, func(inner *dom.Node) bool { return inner.Tag == "body" }); len(bodies) == 1 {
 		return bodies[0], false
@@ -106,6 +114,9 @@ func (t *typist) begin(a *page.Act, n *dom.Node, args *pb.Type) (err error) {
 		return err
 	}
 	if t.field = field; row {
+		if t.entry.Split == "" && !isSegment(field) {
+			return &page.Obstacle{Element: n, Reason: "holds several fields; give one of them"}
+		}
 		t.entry.Split = cmp.Or(t.entry.Split, "segments")
 	}
 	switch {
@@ -167,7 +178,7 @@ func (t *typist) check() error {
 		if t.entry.Kind == page.ConsoleField || t.tab.Dialogs.Blocked() != nil || !t.field.Live() && t.entry.Kind == page.PlainField {
 			return nil
 		}
-		if t.entry.Kind == page.PlainField && !t.entry.Stalled && t.field.Value == t.text {
+		if t.entry.Kind == page.PlainField && !t.entry.Stalled && t.field.Value == t.text && t.entry.Before == "" {
 			return nil
 		}
 		held, err := t.read()

@@ -49,6 +49,8 @@ type Entry struct {
 	Partial bool
 	// Split is "characters" or "groups" if the text is meant for a row of boxes.
 	Split string
+	// Before and Selected are what a plain or rich field held, and had selected, if the text goes in at the caret.
+	Before, Selected string
 	// Stalled means that the page has not finished taking the text.
 	Stalled bool
 
@@ -68,7 +70,7 @@ func (f Fields) Begin(n *dom.Node, text string, atCaret bool) (*Entry, error) {
 	}
 	e := &Entry{
 		Kind: FieldKind(field.Get("kind").Str), Listens: field.Get("listens").Bool(), Partial: field.Get("partial").Bool(),
-		Split: field.Get("split").Str, view: v, atCaret: atCaret,
+		Split: field.Get("split").Str, Before: field.Get("before").Str, Selected: field.Get("selected").Str, view: v, atCaret: atCaret,
 	}
 	if v.frame != f.tab.main { // the browser learns of a change of frame after the frame does
 		f.awaitAll([]*cdp.Call{f.tab.main.view.call("nextFrame")})

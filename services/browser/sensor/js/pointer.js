@@ -230,20 +230,26 @@ export function findSpot(target, centre) {
 }
 
 /**
- * Where to hover for a target that is out of reach: on the nearest thing around it that is not.
+ * Where to hover for a target that is out of reach: on the nearest thing around it that is not, and then on what comes
+ * just before the hidden part, as a menu's trigger does.
  * @param {Mirrored} target
  * @param {Mirrored | undefined} cover
  * @returns {Spot | undefined}
  */
 export function hoverSpot(target, cover) {
-  let levels = 0;
-  for (let around = target.parent; around?.parent && around.tag !== 'body' && levels < MOST_HOVER_LEVELS; around = around.parent) {
+  let levels = 0, part = target;
+  for (let around = target.parent; around?.parent && around.tag !== 'body'; part = around, around = around.parent) {
     if (!isShown(around.node)) continue;
-    levels++;
-    if (cover && isOverlay(cover, around)) return;
+    if (levels++ === MOST_HOVER_LEVELS || (cover && isOverlay(cover, around))) return;
     const spot = findSpot(around, false);
-    if (!('problem' in spot)) return matches(around.node, ':hover') && !spot.scrolled ? undefined : spot;
+    if ('problem' in spot) continue;
+    if (spot.scrolled || !matches(around.node, ':hover')) return spot;
+    break;
   }
+  const siblings = part.parent?.children ?? [], trigger = siblings.slice(0, siblings.indexOf(part)).findLast(({ tag, node }) => tag && isShown(node));
+  if (cover || !trigger || matches(trigger.node, ':hover')) return;
+  const spot = findSpot(trigger, false);
+  return 'problem' in spot ? undefined : spot;
 }
 
 /**

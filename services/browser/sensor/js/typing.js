@@ -10,7 +10,8 @@ import { elementOf } from './pointer.js';
 
 // A box for one character of a code is at most this many times as wide as its font is high.
 const WIDEST_BOX = 5;
-const BOX_LEVELS = 3, FEWEST_BOXES = 3;
+// Boxes may be wrapped more deeply, as long as no words stand among them.
+const BOX_LEVELS = 3, WORDLESS_BOX_LEVELS = 6, FEWEST_BOXES = 3;
 const MOST_DRAWN = 2000, WATCH_DRAWING_FOR = 6000;
 
 /**
@@ -63,8 +64,13 @@ export function beginTyping(record, centre, { text, atCaret }) {
   if (atCaret && !hadCaret) collapseToEnd();
   const listens = [field, field.parentElement].some((each) =>
     each && each !== document.body && (keyListeners.has(each) || matches(each, '[onkeydown], [onkeypress], [onkeyup]')));
-  return { ...place, kind, listens, partial: part !== field, split: field instanceof HTMLInputElement ? splitOf(field, text) : '' };
+  const split = field instanceof HTMLInputElement ? splitOf(field, text) : '';
+  const former = atCaret && (kind === 'plain' || kind === 'rich') && { before: heldBy(field), selected: selectedIn(field) };
+  return { ...place, ...former, kind, listens, partial: part !== field, split };
 }
+
+/** @type {(field: HTMLElement) => string} */
+const selectedIn = (field) => hasValue(field) && field.selectionEnd !== null ? field.value.slice(field.selectionStart ?? 0, field.selectionEnd) : `${getSelection()}`;
 
 /**
  * Whether a text is meant for a row of boxes that starts at the field: "characters" if each takes one, or else "groups".
@@ -75,8 +81,9 @@ function splitOf(field, text) {
   /** @type {(box: HTMLInputElement) => boolean} */
   const isSmall = (box) => box.maxLength === 1 || (box.maxLength < 0 && box.clientWidth <= WIDEST_BOX * parseFloat(getComputedStyle(box).fontSize));
   const overflows = field.maxLength > 0 && text.length > field.maxLength, characters = text.replace(/[\s-]/g, '').length;
-  if (!overflows && (characters < FEWEST_BOXES || !isSmall(field))) return '';
-  for (let row = field.parentElement, level = 0; row && level < BOX_LEVELS; row = row.parentElement, level++) {
+  if (!overflows && (characters < FEWEST_BOXES || text.startsWith('-') || !isSmall(field))) return '';
+  for (let row = field.parentElement, level = 0; row && level < WORDLESS_BOX_LEVELS; row = row.parentElement, level++) {
+    if (level >= BOX_LEVELS && /[\p{L}\p{N}]/u.test(row.textContent)) break;
     const inputs = [...row.querySelectorAll('input')].filter(isShown), boxes = inputs.slice(inputs.indexOf(field));
     if (boxes.length >= characters && boxes.slice(0, characters).every(isSmall)) return 'characters';
     if (overflows && boxes[1]?.maxLength > 0) return 'groups';
