@@ -140,7 +140,19 @@ func WithoutSlight(records []document.Record, targets []string) []document.Recor
 
 // IsSlight reports whether a change is only to something that a snapshot does not print.
 func IsSlight(change *pb.Change) bool {
-	return change.GetType() == pb.ChangeType_CHANGE_TYPE_MODIFIED && snapshot.SameLine(change.GetBefore(), change.GetElement())
+	return change.GetType() == pb.ChangeType_CHANGE_TYPE_MODIFIED && snapshot.SameLine(change.GetBefore(), change.GetElement()) && !showsAnotherPicture(change)
+}
+
+// showsAnotherPicture reports whether an image has passed from one file to another, as in a gallery. A lazy image that
+// replaces its placeholder has not.
+func showsAnotherPicture(change *pb.Change) bool {
+	if change.GetElement().GetTag() != "img" {
+		return false
+	}
+	return slices.ContainsFunc(snapshot.Differences(change.GetBefore().GetAttributes(), change.GetElement().GetAttributes()), func(d snapshot.Difference) bool {
+		old := d.Before.GetValue()
+		return d.Name == "src" && old != "" && !strings.HasPrefix(old, "data:")
+	})
 }
 
 // isBlank reports whether an element that came or went is out of sight, and has nothing to read or operate.
