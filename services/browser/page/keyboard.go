@@ -3,6 +3,7 @@ package page
 import (
 	"errors"
 	"slices"
+	"time"
 
 	"github.com/pagesift/pagesift/services/browser/cdp"
 )
@@ -44,12 +45,30 @@ func (k Keyboard) release(modifiers Modifiers) (last *cdp.Call) {
 
 func (k Keyboard) stroke(c Chord) error {
 	k.hold(c.modifiers)
-	k.event(cdp.InputDispatchKeyEventTypeKeyDown, c)
+	down := k.event(cdp.InputDispatchKeyEventTypeKeyDown, c)
+	if c.key.Key == "Enter" && k.deliver(down) == nil {
+		k.letFormLeave()
+	}
 	last := k.event(cdp.InputDispatchKeyEventTypeKeyUp, c)
 	if len(c.modifiers) > 0 {
 		last = k.release(c.modifiers)
 	}
 	return k.deliver(last)
+}
+
+// letFormLeave holds Enter down until a form that it submitted is on its way, which takes a task of its own. A release
+// that came first could mark the form as unsaved again, and the page would ask whether to leave.
+func (k Keyboard) letFormLeave() {
+	var calls []*cdp.Call
+	for _, v := range k.tab.Mirror.views() {
+		if !v.late {
+			calls = append(calls, v.call("letFormLeave"))
+		}
+	}
+	deadline := time.Now().Add(answerGrace)
+	for _, call := range calls {
+		_, _ = k.tab.wait(k.ctx, call, time.Until(deadline)) // The key is released whatever the page does.
+	}
 }
 
 // Press presses and releases a key in whatever has the focus.

@@ -1,7 +1,9 @@
-// Notices when the browser will not send a form, because one of its fields is invalid.
+// Notices when the browser is about to send a form, or will not because one of its fields is invalid.
 
 /** @type {Event | undefined} */
 let submitClick;
+/** @type {Event | undefined} */
+let submit;
 let formUnsent = false;
 
 // Enter in a field clicks the form's submit button too.
@@ -11,7 +13,8 @@ addEventListener('click', (event) => {
   submitClick = submits ? event : undefined;
   formUnsent = false;
 }, true);
-addEventListener('submit', () => {
+addEventListener('submit', (event) => {
+  submit = event;
   submitClick = undefined;
 }, true);
 // A script that checks the form does so while the click is being dispatched, or after it has prevented it.
@@ -23,6 +26,9 @@ addEventListener('invalid', () => {
 export function takeUnsent() {
   const taken = formUnsent;
   formUnsent = false;
-  submitClick = undefined;
+  submitClick = submit = undefined;
   return taken;
 }
+
+/** Whether a form has been submitted since then, and no script has taken that over. */
+export const isFormLeaving = () => !!submit && !submit.defaultPrevented;

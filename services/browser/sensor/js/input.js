@@ -3,11 +3,13 @@
 import { endPaste, expectPaste } from './clipboard.js';
 import { dropSpot, hasPassed } from './dragging.js';
 import { drawingOf, focusField, selectOptions } from './fields.js';
+import { isFormLeaving } from './forms.js';
 import { nearestRecord, records } from './mirror.js';
 import { findSpot, hoverSpot, spotInView, visiblePart } from './pointer.js';
 import { aimPress, pressAssistively } from './press.js';
 import { endWheeling, scroll, wheelOutcome } from './scrolling.js';
 import { readSelection, selectText } from './selecting.js';
+import { nextFrame } from './settle.js';
 import { beginTyping, collapseToEnd, enterNextBox, insertLines, pasteText, readSelectedField, readTyping, selectField } from './typing.js';
 import { answerPicker, awaitPicked, describePicker, probeInput, probedBytes } from './uploads.js';
 
@@ -42,6 +44,7 @@ export const inputMethods = (onTarget) => ({
   selectText: onTarget(orHover(selectText)),
   collapseToEnd, enterNextBox, insertLines, pasteText, readSelectedField, readTyping, selectField,
   readSelection, expectPaste, endPaste,
+  letFormLeave: () => isFormLeaving() && nextFrame(),
   pressAssistively, dropSpot, hasPassed,
   scroll, wheelOutcome, endWheeling,
   exposedBoxes: (/** @type {number[]} */ ids) => ids.map(exposedBox),
