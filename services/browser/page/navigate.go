@@ -36,7 +36,9 @@ func (n Navigator) Open(url string) error {
 	if err := g.settings.CheckURL(url); err != nil {
 		return fault.Denied("%w", err)
 	}
-	n.leave()
+	if err := n.leave(); err != nil {
+		return err
+	}
 	g.mu.Lock()
 	open := t.Dialogs.open // the navigation dismisses it
 	g.mu.Unlock()
@@ -84,12 +86,22 @@ func (n Navigator) Open(url string) error {
 }
 
 // leave arms without waiting for the page, and ends a script that would keep it from being left.
-func (n Navigator) leave() {
+func (n Navigator) leave() error {
+	// The browser holds a navigation back for as long as the page's question about an earlier one is open.
+	n.tab.group.mu.Lock()
+	asking := n.tab.Dialogs.open.GetType() == "beforeunload"
+	n.tab.group.mu.Unlock()
+	if asking {
+		if err := n.AnswerDialog(false, nil); err != nil {
+			return err
+		}
+	}
 	if v := n.tab.main.view; v != nil && v.late && len(v.patches) > 0 && !v.patches[len(v.patches)-1].Finished() {
 		n.tab.terminate()
 	}
 	n.beforeInput()
 	n.arm(nil, false)
+	return nil
 }
 
 // Back goes to the previous entry of the tab's history.
@@ -115,7 +127,9 @@ func (n Navigator) Reload() error { return n.start(cdp.PageReload{}) }
 
 func (n Navigator) start(navigation cdp.Request) error {
 	t := n.tab
-	n.leave()
+	if err := n.leave(); err != nil {
+		return err
+	}
 	t.group.mu.Lock()
 	t.group.expected.add(expectFrame+t.id, "a navigation", briefly)
 	t.group.mu.Unlock()
