@@ -24,13 +24,15 @@ func (s *settling) askSensors(ctx context.Context, deadline time.Time) (r round,
 	t := s.tab
 	views := t.Mirror.views()
 	r.frames = len(views)
+	// Rounded up, but a mere look gets no time at all: with any, it could begin to wait for a frame.
+	budget := (time.Until(deadline) + time.Millisecond - 1).Milliseconds()
 	for _, v := range views {
 		if _, err := t.Mirror.absorb(ctx, v); err != nil {
 			return r, err
 		}
 		if !v.late {
 			v.patches = append(v.patches, v.call("settle", map[string]any{
-				"stamp": t.group.History.NextID(), "frame": s.frame, "whole": v.doc == nil, "limit": time.Until(deadline).Milliseconds() + 1,
+				"stamp": t.group.History.NextID(), "frame": s.frame, "whole": v.doc == nil, "limit": budget,
 			}))
 			v.searchSource()
 		}

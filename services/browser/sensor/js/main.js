@@ -37,7 +37,7 @@ onHook('declarative', () => {
  * @param {object} more
  */
 function collect(stamp, more) {
-  const first = records.size === 0;
+  const first = records.isEmpty();
   const patch = takePatch(takeAnimated());
   const facts = {
     ...more,

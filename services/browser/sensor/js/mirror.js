@@ -26,8 +26,14 @@ const LONGEST_ATTRIBUTE = 8192;
 const NONE = [];
 const CHILDLESS = new Set(['iframe', 'frame', 'textarea', 'video', 'audio']);
 
-/** @type {Map<number, Mirrored>} */
-export const records = new Map();
+/** @type {Mirrored[]} By ID. A Map would take a twelfth of a first patch's time to grow. */
+const recordsById = [];
+export const records = {
+  /** @type {(id: number) => Mirrored | undefined} */
+  get: (id) => recordsById[id],
+  has: (/** @type {number} */ id) => recordsById[id] !== undefined,
+  isEmpty: () => !recordsById.length,
+};
 /** @type {Set<Document | ShadowRoot>} */
 export const roots = new Set();
 /** Counts what happens in the document, so that a wait can tell whether anything has. */
@@ -152,11 +158,12 @@ function observeRoot(root) {
 
 /** Forgets what has been reported, so that the next patch is the whole document. */
 export function startOver() {
-  for (const record of records.values()) {
+  for (const record of Object.values(recordsById)) {
     record.node[RECORD] = undefined;
     withdraw(record);
   }
-  for (const table of [records, roots, staleChildren, staleNodes, staleStyles, watched, live, implying]) table.clear();
+  recordsById.length = 0;
+  for (const table of [roots, staleChildren, staleNodes, staleStyles, watched, live, implying]) table.clear();
   observer.disconnect();
   lastId = 0;
   lastAddress = '';
@@ -283,14 +290,14 @@ function newRecord(node, tag, parent) {
     overflow: '', position: '', defers: false, deferred: false, display: '', styleFlags: 0, liveFlags: 0, sightFlags: 0, colour: '',
     kind: '', measured: false, windowed: false, varies: false, measuredAt: 0, implied: NONE, before: '', after: '', value: '', validation: '',
   };
-  records.set(record.id, record);
-  return node[RECORD] = record;
+  return recordsById[record.id] = node[RECORD] = record;
 }
 
 /** @param {Mirrored} top */
 function forget(top) {
   descend(top, (record) => {
-    if (!records.delete(record.id)) return false;
+    if (!records.has(record.id)) return false;
+    delete recordsById[record.id];
     record.node[RECORD] = undefined;
     watched.delete(record);
     live.delete(record);

@@ -59,8 +59,8 @@ export function suspect({ target, addedNodes, removedNodes, oldValue, previousSi
  * @param {Element} element
  */
 function sightFlash(added, element) {
-  if (flashes.size >= MOST_SUSPECTS || closest(element, `${ANNOUNCER}, ${POPUP}`) || queryIn(element, `${ANNOUNCER}, ${POPUP}`)) return;
-  if (!added && !formerTexts.has(element) && !wasHidden(element)) return;
+  if (flashes.size >= MOST_SUSPECTS || (!added && !formerTexts.has(element) && !wasHidden(element))) return;
+  if (closest(element, `${ANNOUNCER}, ${POPUP}`) || queryIn(element, `${ANNOUNCER}, ${POPUP}`)) return;
   const text = textOf(element);
   if (text && text.length <= LONGEST_FLASH && !(added && floats(element))) flashes.set(element, text);
 }
