@@ -29,6 +29,7 @@ var events = map[string]func() Event{
 	"Runtime.executionContextCreated":   event[WorldCreated],
 	"Runtime.executionContextDestroyed": event[WorldDestroyed],
 	"Runtime.executionContextsCleared":  event[WorldDestroyed],
+	"Runtime.bindingCalled":             event[BindingCalled],
 	"Runtime.consoleAPICalled":          event[ConsoleCalled],
 	"Runtime.exceptionThrown":           event[ExceptionThrown],
 	"Debugger.scriptParsed":             event[ScriptParsed],

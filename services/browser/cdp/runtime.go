@@ -47,6 +47,12 @@ type (
 	}
 )
 
+// BindingCalled is a script's call of a function that Runtime.addBinding gave it.
+type BindingCalled struct {
+	Payload string `json:"payload"`
+	World   int64  `json:"executionContextId"`
+}
+
 // The events of the console.
 type (
 	ConsoleCalled struct {

@@ -22,6 +22,7 @@ type frame struct {
 	documents int    // counts navigations, since a world can outlive its first document
 	// awaitsWorld is true of a child frame whose new document has no sensor yet, and so cannot be asked.
 	awaitsWorld bool
+	headStart   *headStart
 
 	// view is touched only by the session's goroutine.
 	view *view

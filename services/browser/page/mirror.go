@@ -1,6 +1,7 @@
 package page
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"strings"
@@ -83,17 +84,21 @@ func (m *Mirror) absorb(ctx context.Context, v *view) (facts gjson.Result, err e
 
 func (m *Mirror) apply(v *view, facts gjson.Result, patch string) error {
 	t := m.tab
-	if facts.Get("first").Bool() {
+	first, early := facts.Get("first").Bool(), &headStart{}
+	if first {
+		if early = t.takeHeadStart(v, facts.Get("parts").Int()); early == nil {
+			return nil
+		}
 		if v.owner != nil {
 			v.owner.Embed(nil)
 		}
-		v.doc, v.owner = dom.NewDocument(), nil
+		v.doc, v.owner = early.doc, nil
 		if v.frame == t.main {
 			m.begin(v.doc)
 		}
 	}
 	passwords, err := v.doc.Apply(patch)
-	m.notePasswords(v.doc, passwords, facts.Get("first").Bool())
+	m.notePasswords(v.doc, append(early.passwords, passwords...), first)
 	t.group.Masker.AddHeader("Cookie", facts.Get("cookies").Str)
 	noteRefused(t, facts.Get("refused"))
 	v.focus = int(facts.Get("focus").Int())
@@ -107,7 +112,7 @@ func (m *Mirror) apply(v *view, facts gjson.Result, patch string) error {
 		entry := history.Entry{Event: &pb.Event{Kind: &pb.Event_Transient{Transient: element}}, SeenIn: seen.Get("stamp").Uint()}
 		t.group.Journal.Add(entry, len(element.Text), true)
 	}
-	return err
+	return cmp.Or(early.err, err)
 }
 
 // roleName keeps a role attribute, which the page wrote, from putting anything else at the start of a line.

@@ -33,6 +33,7 @@ func (s *settling) askSensors(ctx context.Context, deadline time.Time) (r round,
 		if !v.late {
 			v.patches = append(v.patches, v.call("settle", map[string]any{
 				"stamp": t.group.History.NextID(), "frame": s.frame, "whole": v.doc == nil, "limit": budget,
+				"inParts": t.expectParts(v),
 			}))
 			v.searchSource()
 		}

@@ -103,6 +103,7 @@ func (t *Tab) prepare(session *cdp.Session) *cdp.Call {
 		cdp.PageEnable{},
 		cdp.RuntimeEnable{},
 		cdp.Raw{Method: "Runtime.setCustomObjectFormatterEnabled", Params: map[string]any{"enabled": true}}, // see logged.js
+		cdp.Raw{Method: "Runtime.addBinding", Params: map[string]any{"name": sensor.PartBinding, "executionContextName": sensor.World}},
 		cdp.LogEnable{},
 		cdp.PageAddScriptToEvaluateOnNewDocument{Source: sensor.Script(), WorldName: sensor.World, RunImmediately: true},
 		cdp.PageAddScriptToEvaluateOnNewDocument{Source: sensor.Hooks(), RunImmediately: true},
@@ -154,6 +155,9 @@ func (t *Tab) handle(session *cdp.Session, event cdp.Event) {
 		t.chooser = &chooser{session, event.Input, event.Mode == "selectMultiple"}
 	case *cdp.DragIntercepted:
 		t.drag = event.Data
+	case *cdp.BindingCalled:
+		t.frames.takePart(session, event)
+		return
 	case *cdp.RequestPaused:
 		g.Rules.Handle(session, event)
 		return

@@ -25,13 +25,14 @@ type view struct {
 	url, loader      string
 	documents        int
 
-	doc     *dom.Document // nil until the first patch
-	focus   int
-	patches []*cdp.Call // asked for and not yet applied, oldest first
-	late    bool        // it did not answer in time, and is not waited for until it has
-	owner   *dom.Node   // its frame element
-	ownerID cdp.DOMBackendNodeID
-	search  *cdp.Call // for closed shadow roots in its source
+	doc       *dom.Document // nil until the first patch
+	focus     int
+	patches   []*cdp.Call // asked for and not yet applied, oldest first
+	late      bool        // it did not answer in time, and is not waited for until it has
+	owner     *dom.Node   // its frame element
+	ownerID   cdp.DOMBackendNodeID
+	headStart *headStart
+	search    *cdp.Call // for closed shadow roots in its source
 }
 
 // call runs one of the sensor's methods. Its arguments are written as JSON, so page and user text stays text.

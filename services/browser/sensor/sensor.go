@@ -6,6 +6,9 @@ import "sync"
 // World names the isolated world in which Script runs.
 const World = "pagesift"
 
+// PartBinding names the function in World to which Script hands the parts of a first patch.
+const PartBinding = "sendPart"
+
 // HooksURL names Hooks in stack traces.
 const HooksURL = "pagesift-hooks"
 

@@ -35,13 +35,20 @@ onHook('declarative', () => {
  * A line of JSON, and then the patch.
  * @param {number} stamp
  * @param {object} more
+ * @param {boolean} inParts Go takes in the start of a first patch while the rest is being read.
  */
-function collect(stamp, more) {
+function collect(stamp, more, inParts) {
   const first = records.isEmpty();
-  const patch = takePatch(takeAnimated());
+  let parts = 0;
+  const send = (/** @type {string} */ part) => {
+    parts++;
+    /** @type {any} */ (globalThis).sendPart(part);
+  };
+  const patch = takePatch(takeAnimated(), first && inParts ? send : undefined);
   const facts = {
     ...more,
     first,
+    parts,
     title: document.title,
     cookies: takeCookies(),
     focus: nearestRecord(focusedElement())?.id,
@@ -107,12 +114,12 @@ function idsOf(search) {
   ...inputMethods(onTarget),
   fetchShown: (/** @type {number} */ id, /** @type {number} */ limit) => fetchShown(records.get(id)?.node, limit),
 
-  /** @type {(options: {stamp: number, frame: boolean, limit: number, whole: boolean}) => Promise<string>} */
-  async settle({ stamp, frame, limit, whole }) {
+  /** @type {(options: {stamp: number, frame: boolean, limit: number, whole: boolean, inParts: boolean}) => Promise<string>} */
+  async settle({ stamp, frame, limit, whole, inParts }) {
     landed ||= releaseGuard();
     if (whole) startOver();
     const outcome = await settle(frame, limit, whole);
-    return outcome ? collect(stamp, { ...outcome, landed, downloads }) : '';
+    return outcome ? collect(stamp, { ...outcome, landed, downloads }, inParts) : '';
   },
 
   /** @param {number} limit */

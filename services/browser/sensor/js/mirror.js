@@ -22,6 +22,8 @@ import { offsetOf, sortPlacedRows } from './windowed.js';
 
 const OP_TEXT = 0, OP_ELEMENT = 1, OP_CHILDREN = 2, ROOT_ID = 1;
 const LONGEST_ATTRIBUTE = 8192;
+// The values in a part of a patch, which is about 500 elements.
+const PART_LENGTH = 10_000;
 /** @type {string[]} */
 const NONE = [];
 const CHILDLESS = new Set(['iframe', 'frame', 'textarea', 'video', 'audio']);
@@ -178,8 +180,9 @@ export function isBehind() {
 /**
  * Returns the patch since the last call, as JSON.
  * @param {Iterable<Element>} animated Elements whose style an animation may have changed.
+ * @param {(part: string) => void} [sendPart] Takes the start of a long patch, piece by piece.
  */
-export function takePatch(animated) {
+export function takePatch(animated, sendPart) {
   noteMutations(observer.takeRecords());
   for (const root of roots) if (!isConnected(root)) roots.delete(root);
   const restyled = refreshRules(roots);
@@ -189,7 +192,7 @@ export function takePatch(animated) {
 
   for (const record of staleStyles) if (record.parent && !Number.isNaN(offsetOf(record))) reordered.add(record.parent);
   // The structure comes first: until all of it is in step, the records may not form a tree.
-  for (const record of staleChildren) syncSubtree(record);
+  for (const record of staleChildren) syncSubtree(record, sendPart);
   for (const record of reordered) if (!staleChildren.has(record)) syncSubtree(record);
   for (const record of orphans) if (!record.parent) forget(record);
   for (const record of staleNodes) refresh(record, true);
@@ -307,12 +310,19 @@ function forget(top) {
   });
 }
 
-/** @param {Mirrored} top */
-function syncSubtree(top) {
+/**
+ * @param {Mirrored} top
+ * @param {(part: string) => void} [sendPart]
+ */
+function syncSubtree(top, sendPart) {
   syncChildren(top, false);
   for (let next; (next = unsynced.pop());) {
     syncChildren(next[0], next[1]);
     enrol(next[0]);
+    if (sendPart && patch.length >= PART_LENGTH) {
+      sendPart(JSON.stringify(patch));
+      patch = [];
+    }
   }
 }
 
