@@ -84,18 +84,42 @@ func ReadInput(kind byte, payload []byte) (*Input, error) {
 				values[i], _ = r.value(lines[i])
 			}
 		})
-		document, changes := values[0].(map[string]any), values[1:]
-		document["changes"] = changes
-		if kind == KindPage {
-			elements := make([]any, len(changes))
-			for i, change := range changes {
-				elements[i] = change.(map[string]any)["element"]
-			}
-			document["elements"] = elements
-		}
-		return &Input{Value: document, changes: changes, lines: lines[1:]}, nil
+		return newInput(kind, values[0].(map[string]any), values[1:], lines[1:]), nil
 	}
 	return nil, fmt.Errorf("unknown kind of input %q", kind)
+}
+
+func newInput(kind byte, document map[string]any, changes []any, lines []string) *Input {
+	document["changes"] = changes
+	if kind == KindPage {
+		elements := make([]any, len(changes))
+		for i, change := range changes {
+			elements[i] = change.(map[string]any)["element"]
+		}
+		document["elements"] = elements
+	}
+	return &Input{Value: document, changes: changes, lines: lines}
+}
+
+// Pieces cuts the changes of a Payload into runs of lines for ReadPiece. There is always at least one.
+func Pieces(payload []byte) [][]string {
+	// So many are still in the processor's cache when jq comes to them.
+	const changesInPiece = 128
+	lines := strings.Split(string(payload), "\n")[1:]
+	if len(lines) == 0 {
+		return [][]string{nil}
+	}
+	return slices.Collect(slices.Chunk(lines, changesInPiece))
+}
+
+// ReadPiece builds a document that has nothing but some of the changes.
+func ReadPiece(kind byte, lines []string) *Input {
+	var r reader
+	changes := make([]any, len(lines))
+	for i, line := range lines {
+		changes[i], _ = r.value(line)
+	}
+	return newInput(kind, map[string]any{}, changes, lines)
 }
 
 // Encoded returns the JSON of a value that is one of the input's changes itself, as most of jq's outputs are.

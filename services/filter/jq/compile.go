@@ -55,26 +55,26 @@ func Check(expression string) error {
 	return err
 }
 
-func (e *evaluator) compile(expression string) (*gojq.Code, error) {
+func (e *evaluator) compile(expression string) (program, error) {
 	if len(expression) > MaxExpressionBytes {
-		return nil, fmt.Errorf("the jq expression is longer than the limit of %d bytes", MaxExpressionBytes)
+		return program{}, fmt.Errorf("the jq expression is longer than the limit of %d bytes", MaxExpressionBytes)
 	}
 	if code, ok := e.compiled.Get(expression); ok {
 		return code, nil
 	}
 	query, err := gojq.Parse(expression)
 	if err != nil {
-		return nil, syntaxError(expression, err)
+		return program{}, syntaxError(expression, err)
 	}
 	if len(query.Imports) > 0 {
-		return nil, errors.New("bad jq expression: modules cannot be imported, since jq has no access to files here")
+		return program{}, errors.New("bad jq expression: modules cannot be imported, since jq has no access to files here")
 	}
 	if query.Term == nil && query.Right == nil {
 		query.Term = &gojq.Term{Type: gojq.TermTypeIdentity}
 	}
 	common, err := parsedPrelude()
 	if err != nil {
-		return nil, err
+		return program{}, err
 	}
 	query.FuncDefs = slices.Concat(common.FuncDefs, query.FuncDefs)
 	code, err := gojq.Compile(query,
@@ -87,10 +87,11 @@ func (e *evaluator) compile(expression string) (*gojq.Code, error) {
 		gojq.WithFunction("_regex_replace", 2, 2, regexReplace),
 	)
 	if err != nil {
-		return nil, fmt.Errorf("bad jq expression: %s", oneLine(err.Error(), maxMessageRunes))
+		return program{}, fmt.Errorf("bad jq expression: %s", oneLine(err.Error(), maxMessageRunes))
 	}
-	e.compiled.Add(expression, code)
-	return code, nil
+	compiled := program{code: code, oneByOne: goesOneByOne(query)}
+	e.compiled.Add(expression, compiled)
+	return compiled, nil
 }
 
 func syntaxError(expression string, err error) error {

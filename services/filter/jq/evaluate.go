@@ -1,7 +1,6 @@
 package jq
 
 import (
-	"bytes"
 	"errors"
 	"fmt"
 
@@ -13,15 +12,17 @@ import (
 
 // evaluator runs one request at a time, with no limit but that on output.
 type evaluator struct {
-	compiled *simplelru.LRU[string, *gojq.Code]
+	compiled *simplelru.LRU[string, program]
 	regexes  *simplelru.LRU[regexKey, regex]
 	// unread is the request whose input is still there for jq's input and inputs, as under jq -n.
 	unread *Request
+	// helpers take pieces of a request, each in a thread of its own.
+	helpers []*evaluator
 }
 
 func newEvaluator() *evaluator {
 	const cached = 64 // NewLRU refuses only a size below one.
-	compiled, _ := simplelru.NewLRU[string, *gojq.Code](cached, nil)
+	compiled, _ := simplelru.NewLRU[string, program](cached, nil)
 	regexes, _ := simplelru.NewLRU[regexKey, regex](cached, nil)
 	return &evaluator{compiled: compiled, regexes: regexes}
 }
@@ -31,6 +32,9 @@ func (e *evaluator) evaluate(request Request) ([]byte, error) {
 	code, err := e.compile(request.Expression)
 	if err != nil {
 		return nil, err
+	}
+	if code.oneByOne && !request.NullInput && (request.Kind == document.KindChanges || request.Kind == document.KindPage) {
+		return e.runInPieces(request).result()
 	}
 	input := &document.Input{}
 	if !request.NullInput {
@@ -42,36 +46,64 @@ func (e *evaluator) evaluate(request Request) ([]byte, error) {
 		defer func() { e.unread = nil }()
 	}
 
-	var lines bytes.Buffer
-	outputs := code.Run(input.Value, request.StartTime)
-	for count := 1; ; count++ {
-		value, ok := outputs.Next()
+	return code.run(input, request.StartTime).result()
+}
+
+// program is a compiled expression.
+type program struct {
+	code     *gojq.Code
+	oneByOne bool
+}
+
+// outputs are what a run has given.
+type outputs struct {
+	lines []byte
+	count int
+	// ended is set by a halt or an error.
+	ended bool
+	err   error
+}
+
+func (o outputs) result() ([]byte, error) {
+	if o.err != nil {
+		return nil, o.err
+	}
+	return o.lines, nil
+}
+
+func (o *outputs) checkLimits() {
+	switch {
+	case o.count > maxOutputs:
+		o.ended, o.err = true, fmt.Errorf("the expression passed its output limit of %d values", maxOutputs)
+	case len(o.lines) > maxOutputBytes:
+		o.ended, o.err = true, fmt.Errorf("the expression passed its output limit of %d MB", maxOutputBytes>>20)
+	}
+}
+
+func (p program) run(input *document.Input, startTime float64) (o outputs) {
+	for values := p.code.Run(input.Value, startTime); !o.ended; {
+		value, ok := values.Next()
 		if !ok {
-			return lines.Bytes(), nil
+			break
 		}
 		if err, failed := value.(error); failed {
-			if halt := (*gojq.HaltError)(nil); errors.As(err, &halt) && halt.Value() == nil && halt.ExitCode() == 0 {
-				return lines.Bytes(), nil
+			if halt := (*gojq.HaltError)(nil); !errors.As(err, &halt) || halt.Value() != nil || halt.ExitCode() != 0 {
+				o.err = errors.New(oneLine(err.Error(), maxMessageRunes))
 			}
-			return nil, errors.New(oneLine(err.Error(), maxMessageRunes))
+			o.ended = true
+			break
 		}
-		encoded, isKnown := input.Encoded(value)
-		if !isKnown {
-			var marshalled []byte
-			marshalled, err = gojq.Marshal(value)
-			encoded = string(marshalled)
+		if encoded, isKnown := input.Encoded(value); isKnown {
+			o.lines = append(o.lines, encoded...)
+		} else if marshalled, err := gojq.Marshal(value); err != nil {
+			return outputs{ended: true, err: err}
+		} else {
+			o.lines = append(o.lines, marshalled...)
 		}
-		switch {
-		case err != nil:
-			return nil, err
-		case count > maxOutputs:
-			return nil, fmt.Errorf("the expression passed its output limit of %d values", maxOutputs)
-		case lines.Len()+len(encoded) >= maxOutputBytes:
-			return nil, fmt.Errorf("the expression passed its output limit of %d MB", maxOutputBytes>>20)
-		}
-		lines.WriteString(encoded)
-		lines.WriteByte('\n')
+		o.lines, o.count = append(o.lines, '\n'), o.count+1
+		o.checkLimits()
 	}
+	return o
 }
 
 func readInput(request *Request) (*document.Input, error) {
