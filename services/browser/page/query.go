@@ -24,7 +24,7 @@ func (m *Mirror) query(ctx context.Context, method, selector, kind string) ([]*d
 		if v.late && v.frame == m.tab.main {
 			return nil, ErrBusy
 		}
-		if v.doc == nil || v.late || (v.frame != m.tab.main && v.owner == nil) {
+		if v.doc == nil || v.late || !m.shows(v.doc) {
 			continue
 		}
 		ids, err := m.tab.ask(ctx, v.call(method, selector))
@@ -41,4 +41,13 @@ func (m *Mirror) query(ctx context.Context, method, selector, kind string) ([]*d
 		}
 	}
 	return found, nil
+}
+
+// shows reports whether a document hangs from the page's own. Those inside the browser's PDF viewer do not.
+func (m *Mirror) shows(doc *dom.Document) bool {
+	top := doc.Root
+	for top.Parent != nil {
+		top = top.Parent
+	}
+	return top.Doc == m.tab.main.view.doc
 }
