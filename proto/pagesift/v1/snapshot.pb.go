@@ -743,7 +743,9 @@ type Outcome struct {
 	// The same, typed.
 	Noted []*Notice `protobuf:"bytes,100,rep,name=noted,proto3" json:"noted,omitempty"`
 	// What each of the action's targets was when it was acted on.
-	Aimed         []*Aim `protobuf:"bytes,5,rep,name=aimed,proto3" json:"aimed,omitempty"`
+	Aimed []*Aim `protobuf:"bytes,5,rep,name=aimed,proto3" json:"aimed,omitempty"`
+	// Sentences on what the action restyled or scrolled, if it changed no line. They stand in place of "No change.".
+	Looks         []string `protobuf:"bytes,200,rep,name=looks,proto3" json:"looks,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -816,6 +818,13 @@ func (x *Outcome) GetNoted() []*Notice {
 func (x *Outcome) GetAimed() []*Aim {
 	if x != nil {
 		return x.Aimed
+	}
+	return nil
+}
+
+func (x *Outcome) GetLooks() []string {
+	if x != nil {
+		return x.Looks
 	}
 	return nil
 }
@@ -1220,7 +1229,7 @@ const file_pagesift_v1_snapshot_proto_rawDesc = "" +
 	"\x06status\x18\x04 \x01(\x05R\x06status\x12\x16\n" +
 	"\x06failed\x18\x05 \x01(\bR\x06failed\x12\x16\n" +
 	"\x06detail\x18\x06 \x01(\tR\x06detail\x12#\n" +
-	"\rresource_type\x18\a \x01(\tR\fresourceType\"\xe0\x01\n" +
+	"\rresource_type\x18\a \x01(\tR\fresourceType\"\xf7\x01\n" +
 	"\aOutcome\x128\n" +
 	"\vresult_kind\x18\x01 \x01(\x0e2\x17.pagesift.v1.ResultKindR\n" +
 	"resultKind\x12\x18\n" +
@@ -1228,7 +1237,8 @@ const file_pagesift_v1_snapshot_proto_rawDesc = "" +
 	"\apending\x18\x03 \x03(\tR\apending\x12\x14\n" +
 	"\x05notes\x18\x04 \x03(\tR\x05notes\x12)\n" +
 	"\x05noted\x18d \x03(\v2\x13.pagesift.v1.NoticeR\x05noted\x12&\n" +
-	"\x05aimed\x18\x05 \x03(\v2\x10.pagesift.v1.AimR\x05aimed\"\x8d\x01\n" +
+	"\x05aimed\x18\x05 \x03(\v2\x10.pagesift.v1.AimR\x05aimed\x12\x15\n" +
+	"\x05looks\x18\xc8\x01 \x03(\tR\x05looks\"\x8d\x01\n" +
 	"\x03Aim\x12\x10\n" +
 	"\x03ref\x18\x01 \x01(\tR\x03ref\x12\x12\n" +
 	"\x04role\x18\x02 \x01(\tR\x04role\x12\x12\n" +

@@ -131,11 +131,13 @@ func (c *Call) Perform(action *pb.Action) error {
 			return err
 		}
 	}
+	c.tab.ForgetLooks()
 	if err := handle(c, message.Get(field).Message().Interface()); err != nil {
 		return err
 	}
 	if catalog.Is(action, catalog.Acts) {
 		c.tab.Reloads.Claim()
+		c.noteLooks()
 	}
 	return c.finishStep()
 }

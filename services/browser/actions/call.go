@@ -48,6 +48,9 @@ func (c *Call) sync() error { return c.tab.Sync(c.ctx) }
 // finishStep notes what is still under way, and follows a step that has made another tab the current one.
 func (c *Call) finishStep() error {
 	c.Snapshot.Outcome.Pending = c.tab.Pending()
+	if c.tab.DropRefused(c.ctx) {
+		c.note("Nothing accepted the drop.")
+	}
 	current, err := c.group.Current(c.ctx)
 	if err != nil || current == c.tab {
 		return err

@@ -1,6 +1,7 @@
 package axtree
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/pagesift/pagesift/services/browser/dom"
@@ -171,6 +172,8 @@ func (f *flow) addBlock(d *draft) {
 			d = d.toldBy(before.text, field, false)
 		case before.role == "heading" && d.holdsAction: // It may head a whole form, so the hint stays.
 			d = d.toldBy(before.name, field, true)
+		case before.role == "term" && d.holdsAction:
+			d = d.definedBy(cmp.Or(before.text, before.name))
 		case d.isCaption() && !before.folded:
 			f.lines[last] = before.toldBy(d.text, toggle, false)
 		}

@@ -37,6 +37,16 @@ func (d *draft) toldBy(text string, kinds traits, shared bool) *draft {
 	return told.seal()
 }
 
+// definedBy tells the nameless fields of a definition, or the field that is all of one, by its term.
+func (d *draft) definedBy(term string) *draft {
+	if d.role != "definition" {
+		return d.toldBy(term, field|toggle, false)
+	}
+	told := *d
+	told.children = labelFields(slices.Clone(d.children), []string{term})
+	return told.seal()
+}
+
 // nearOf returns the text by which a nameless field was last told.
 func nearOf(n *dom.Node) string {
 	if m := peekMemo(n); m != nil && m.own.last != nil {

@@ -2,6 +2,7 @@ package page
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"time"
 
@@ -164,10 +165,25 @@ func (m Mouse) Release(button Button) error {
 	defer m.tab.session.Send(cdp.InputSetInterceptDrags{})
 	p := &m.tab.pointer
 	if data := p.dragging; data != nil {
-		p.held, p.dragging = "", nil
+		p.held, p.dragging, p.droppedOn = "", nil, m.tab.Mirror.views()
 		return errors.Join(m.dragEvent("dragOver", data), m.dragEvent("drop", data))
 	}
 	return m.deliver(m.release(button, 1, nil))
+}
+
+// DropRefused reports, once, whether a native drag has ended on something that certainly did not take it.
+func (t *Tab) DropRefused(ctx context.Context) bool {
+	views := t.pointer.droppedOn
+	t.pointer.droppedOn = nil
+	refused := len(views) > 0
+	for _, v := range views {
+		if v.late || t.Dialogs.Blocked() != nil {
+			return false
+		}
+		taken, err := t.ask(ctx, v.call("takeDrop"))
+		refused = refused && err == nil && !taken.Bool()
+	}
+	return refused
 }
 
 // Drop drops files and data from outside the page at a point.

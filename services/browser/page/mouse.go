@@ -15,9 +15,10 @@ type Mouse struct{ *Act }
 
 // pointer is the mouse's state between actions.
 type pointer struct {
-	at       Point
-	held     Button
-	dragging json.RawMessage // the data of a native drag
+	at        Point
+	held      Button
+	dragging  json.RawMessage // the data of a native drag
+	droppedOn []*view         // the documents that may have taken its drop
 }
 
 // Button is a mouse button. The zero value is none.

@@ -3,6 +3,7 @@ package page
 import (
 	"context"
 	"errors"
+	"slices"
 	"time"
 
 	"github.com/tidwall/gjson"
@@ -98,5 +99,8 @@ func (s *settling) note(r *round, v *view, facts gjson.Result) {
 	}
 	if s.landed != nil && facts.Exists() {
 		s.landed[v] = int(facts.Get("landed").Int())
+		if facts.Get("looks").Bool() && !slices.Contains(s.tab.restyled, v) {
+			s.tab.restyled = append(s.tab.restyled, v)
+		}
 	}
 }

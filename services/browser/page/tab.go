@@ -59,8 +59,9 @@ type Tab struct {
 	drag        json.RawMessage
 
 	// Only the session's goroutine touches these.
-	pending []string
-	pointer pointer
+	pending  []string
+	restyled []*view // where the action changed an attribute or scrolled
+	pointer  pointer
 }
 
 // add sets up a paused page and lets it run.

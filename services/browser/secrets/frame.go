@@ -21,7 +21,7 @@ var exempt = []string{
 // settings names the strings that are not data. It holds for everything inside a field that is a message.
 var settings = map[string]setting{
 	"SnapshotFrame.Before": inPage, "SnapshotFrame.After": inPage, "Event_Transient.Transient": inPage,
-	"Page.Title": inPage, "Outcome.Aimed": inPage, "Element.Value": inField,
+	"Page.Title": inPage, "Outcome.Aimed": inPage, "Outcome.Looks": inPage, "Element.Value": inField,
 }
 
 // keywords are the states and attributes whose values are not text for people.

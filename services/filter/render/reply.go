@@ -256,10 +256,15 @@ func (w *writer) noChange() {
 		return // The page is frozen, so nothing can be said of it.
 	}
 	focus := w.header.GetAfter().GetFocus()
+	sentences := slices.Clone(w.header.GetOutcome().GetLooks())
+	if len(sentences) == 0 {
+		sentences = []string{"No change."}
+	}
 	if focus != "" && focus != w.header.GetBefore().GetFocus() && !slices.Contains(w.header.GetOutcome().GetTargets(), focus) {
-		w.sayf("No change. Focus moved to %s.", safe(focus))
-	} else {
-		w.Say("No change.")
+		sentences[len(sentences)-1] += fmt.Sprintf(" Focus moved to %s.", safe(focus))
+	}
+	for _, sentence := range sentences {
+		w.Say(sentence)
 	}
 }
 

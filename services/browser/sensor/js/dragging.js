@@ -1,4 +1,4 @@
-// Finds where a drag should end.
+// Finds where a drag should end, and tells whether its drop was taken.
 
 import { records } from './mirror.js';
 import { clientBox, elementOf, spotInView, visiblePart } from './pointer.js';
@@ -7,6 +7,21 @@ import { clientBox, elementOf, spotInView, visiblePart } from './pointer.js';
 
 // Trees take a drop in the middle half of a row to mean "into".
 const NEAR_EDGE = 0.15;
+
+// The browser sends a drop only to what has accepted it.
+let dropTaken = false;
+for (const type of ['dragstart', 'dragover', 'drop']) {
+  addEventListener(type, ({ isTrusted }) => {
+    if (isTrusted) dropTaken = type === 'drop';
+  }, true);
+}
+
+/** Whether this document has had a drop since it was last asked. */
+export function takeDrop() {
+  const taken = dropTaken;
+  dropTaken = false;
+  return taken;
+}
 
 /**
  * @param {number} id

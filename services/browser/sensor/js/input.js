@@ -1,7 +1,7 @@
 // The sensor's methods for the pointer, the keyboard and forms.
 
 import { endPaste, expectPaste } from './clipboard.js';
-import { dropSpot, hasPassed } from './dragging.js';
+import { dropSpot, hasPassed, takeDrop } from './dragging.js';
 import { drawingOf, focusField, selectOptions } from './fields.js';
 import { isFormLeaving } from './forms.js';
 import { nearestRecord, records } from './mirror.js';
@@ -45,7 +45,7 @@ export const inputMethods = (onTarget) => ({
   collapseToEnd, enterNextBox, insertLines, pasteText, readSelectedField, readTyping, selectField,
   readSelection, expectPaste, endPaste,
   letFormLeave: () => isFormLeaving() && nextFrame(),
-  pressAssistively, dropSpot, hasPassed,
+  pressAssistively, dropSpot, hasPassed, takeDrop,
   scroll, wheelOutcome, endWheeling,
   exposedBoxes: (/** @type {number[]} */ ids) => ids.map(exposedBox),
   describePicker, answerPicker, awaitPicked, probeInput, probedBytes,

@@ -6,6 +6,7 @@ import { focusedElement, takeCopied } from './clipboard.js';
 import { fetchShown } from './download.js';
 import { takeUnsent } from './forms.js';
 import { inputMethods } from './input.js';
+import { armLooks, hasLooks, readLooks, restLooks } from './looks.js';
 import { addShadowRoot, isBehind, nearestRecord, records, roots, startOver, takePatch } from './mirror.js';
 import { isConnected } from './natives.js';
 import { takeRefused } from './prompts.js';
@@ -58,7 +59,9 @@ function collect(stamp, more, inParts) {
     refused: takeRefused(),
     copied: takeCopied(),
     unsent: takeUnsent(),
+    looks: hasLooks(),
   };
+  restLooks(true);
   declarative = false;
   return `${JSON.stringify(facts)}\n${patch}`;
 }
@@ -71,6 +74,7 @@ function arm(guarded) {
   landed = downloads = 0;
   lastKey = undefined;
   armSettling();
+  armLooks();
   if (guarded) guardPress(undefined);
   else releaseGuard();
   return isBehind();
@@ -108,6 +112,7 @@ function idsOf(search) {
   frameAt: (/** @type {number} */ x, /** @type {number} */ y) => !!elementAt(x, y)?.matches('iframe, frame, object, embed'),
   keyWasTaken: () => !!lastKey?.defaultPrevented,
   dueIn,
+  readLooks,
   nextFrame,
   addShadowRoot,
   supplySheet,
@@ -118,6 +123,7 @@ function idsOf(search) {
   async settle({ stamp, frame, limit, whole, inParts }) {
     landed ||= releaseGuard();
     if (whole) startOver();
+    if (limit > 0) restLooks(false);
     const outcome = await settle(frame, limit, whole);
     return outcome ? collect(stamp, { ...outcome, landed, downloads }, inParts) : '';
   },

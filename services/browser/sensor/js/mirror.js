@@ -9,6 +9,7 @@ import {
 } from './facts.js';
 import { BLOCK, FORM_ASSOCIATED, LISTENS } from './flags.js';
 import { formAssociated, mayImply, readImplied } from './implied.js';
+import { noteAttribute, noteScrolled } from './looks.js';
 import {
   attribute, attributeNames, firstChild, isConnected, nextSibling, openShadowRoot, parentNode, rootOf,
 } from './natives.js';
@@ -91,6 +92,7 @@ function noteMutations(mutations) {
     } else if (target instanceof SVGElement) {
       markStale(staleChildren, parentNode(target));
     }
+    if (type === 'attributes') noteAttribute(mutation);
     suspect(mutation);
     judge(mutation);
   }
@@ -144,7 +146,10 @@ const ROOT_LISTENERS = {
   invalid: ({ target }) => foundInvalid.add(/** @type {Element} */ (target)),
   animationend: ({ target }) => markStale(staleStyles, target),
   transitionend: ({ target }) => markStale(staleStyles, target),
-  scroll: () => activity.scrolls++,
+  scroll: (event) => {
+    activity.scrolls++;
+    noteScrolled(event);
+  },
 };
 
 /** @param {Document | ShadowRoot} root */
@@ -154,7 +159,7 @@ function observeRoot(root) {
   if (roots.has(root)) return;
   roots.add(root);
   indexRoot(root);
-  observer.observe(root, { subtree: true, childList: true, attributes: true, characterDataOldValue: true });
+  observer.observe(root, { subtree: true, childList: true, attributeOldValue: true, characterDataOldValue: true });
   typeObserver.observe(root, TYPE_CHANGES);
 }
 

@@ -73,6 +73,8 @@ export const wantedSheets = new Set();
 const mediaQueries = new Map();
 /** @type {WeakMap<Document | ShadowRoot, CSSStyleSheet[]>} */
 const sheetsOfRoot = new WeakMap();
+/** @type {Map<string, CSSStyleSheet>} Copies of the cross-origin sheets, by URL. */
+export const foreignSheets = new Map();
 const suppliedSheets = new Set();
 let indexed = new WeakSet(), mediaState = '';
 let rulesAdded = false, everythingStale = false, foundRule = false;
@@ -133,6 +135,7 @@ export function supplySheet(url, text) {
     wantSheet(URL.parse(urls[0] ?? urls[1] ?? urls[2], url)?.href);
     return '';
   }));
+  foreignSheets.set(url, sheet);
   indexSheet(sheet);
 }
 

@@ -40,12 +40,15 @@ const wakeUp = () => activity.wake();
 onHook('wake', wakeUp);
 const endListeners = new WeakSet();
 onHook('ends', (element) => endListeners.add(element));
-let report = '', dueTimes = '';
+let report = '', dueTimes = '', nextTimer = '';
 onHook('report', (text) => {
   report = text;
 });
 onHook('due', (text) => {
   dueTimes = text;
+});
+onHook('next', (text) => {
+  nextTimer = text;
 });
 addEventListener('load', wakeUp);
 addEventListener('DOMContentLoaded', () => {
@@ -180,6 +183,14 @@ function askHooks() {
   };
 }
 
+/** Names the action's next timer, which is not waited for, if its timers have been changing the page. */
+function nextStep() {
+  if (activity.mutatedAt < armedAt) return undefined;
+  tellHooks('ask-next');
+  const [since, ...label] = nextTimer.split(' ');
+  return nextTimer && activity.mutatedAt >= +since ? label.join(' ') : undefined;
+}
+
 /**
  * @param {boolean} frame Let a frame pass in any case, as after a scroll or a hover.
  * @param {number} limit
@@ -213,7 +224,7 @@ export async function settle(frame, limit, isNew) {
 
     const rest = () => {
       tellHooks('rest');
-      return { active, pending, arriving };
+      return { active, pending, arriving: arriving ?? (pending.length ? undefined : nextStep()) };
     };
     if (left <= 0) return rest();
     if (animations.length) {

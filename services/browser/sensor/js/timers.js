@@ -3,7 +3,7 @@
 import {
   FAST_LOOP, LONGEST_TIMER, awaitEvent, begin, drop, epoch, finish, needFrame, note, noteRenderLoop, running,
 } from './causes.js';
-import { Proxy, after, apply, create, hook, now, onSensor, tell } from './wrap.js';
+import { Proxy, after, apply, create, hook, now, onSensor, slice, tell } from './wrap.js';
 
 /** @typedef {import('./causes.js').Job} Job */
 
@@ -12,10 +12,18 @@ const LONGEST_FIRST_INTERVAL = 100;
 // A countdown is due again and again, but so is a clock.
 const LONGEST_COUNTDOWN = 10_000;
 const MOST_SITES = 500;
+// A timer that is further off takes a message away or ends a session, and is no next step.
+const LONGEST_STEP = 2500;
 
 /** @type {Record<string, number>} */
 const siteNumbers = create(null);
 let siteCount = 0;
+/** @type {Record<string, number>} When the action's first timer from each call site fired. */
+let firedAtBySite = create(null);
+let slowFiredAt = Infinity;
+
+/** @param {Job} job */
+const siteOfTimer = ({ key, label }) => slice(key, label.length);
 
 /**
  * The handler of a proxy that stands for a callback. Looking up its trap does our part and finds none, so the browser
@@ -23,6 +31,7 @@ let siteCount = 0;
  */
 class Scheduled {
   handle = 0;
+  delay = 0;
 
   /**
    * @param {Record<number, Scheduled>} table Those that have a job, by their handles.
@@ -40,6 +49,10 @@ class Scheduled {
     const { job, period } = this;
     finish(job);
     if (!job) return undefined;
+    if (job.epoch === epoch && job.due) {
+      firedAtBySite[siteOfTimer(job)] ??= now();
+      if (this.delay > FAST_LOOP && slowFiredAt === Infinity) slowFiredAt = now();
+    }
     if (job.site && job.epoch === epoch) tell('fired', `${job.site}`);
     this.job = period !== undefined && now() - this.began < LONGEST_COUNTDOWN ? beginTimer(period, job.key) : null;
     if (!this.job) delete this.table[this.handle];
@@ -61,7 +74,10 @@ function hookScheduler(schedule, table, start) {
     const scheduled = job ? new Scheduled(table, job, schedule === 'setInterval' ? delay : undefined) : untracked;
     args[0] = new Proxy(args[0], /** @type {any} */ (scheduled));
     const handle = apply(original, self, args);
-    if (job) table[scheduled.handle = handle] = scheduled;
+    if (job) {
+      scheduled.delay = delay;
+      table[scheduled.handle = handle] = scheduled;
+    }
     return handle;
   });
 }
@@ -111,6 +127,25 @@ hookScheduler('requestAnimationFrame', tableFor('cancelAnimationFrame'), () => {
   const job = begin('an animation frame', 3, true);
   if (!job) noteRenderLoop();
   return job;
+});
+
+onSensor('arm', () => {
+  firedAtBySite = create(null);
+  slowFiredAt = Infinity;
+});
+
+// Tells of the action's next timer that follows a slow one, or one from the same call site, and when that one fired.
+onSensor('ask-next', () => {
+  let next = '', due = now() + LONGEST_STEP;
+  for (const handle in timers) {
+    const { job, delay } = timers[handle];
+    if (!job || !epoch || job.epoch !== epoch || delay <= FAST_LOOP || job.due > due) continue;
+    const site = siteOfTimer(job), alike = (site && firedAtBySite[site]) || Infinity, since = alike < slowFiredAt ? alike : slowFiredAt;
+    if (since === Infinity) continue;
+    next = `${since} ${job.label}`;
+    due = job.due;
+  }
+  tell('next', next);
 });
 
 onSensor('ask-due', () => {
