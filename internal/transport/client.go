@@ -20,7 +20,9 @@ import (
 const (
 	connectTimeout = 5 * time.Second
 	lookupTimeout  = 15 * time.Second
-	pipeBytes      = 256 << 10
+	// maxBackoff is shorter than a read's retries. ResetConnectBackoff would do instead, but races with a change of replicas.
+	maxBackoff = 500 * time.Millisecond
+	pipeBytes  = 256 << 10
 )
 
 // lookupInterval is a variable so that a test can shorten it.
@@ -80,7 +82,7 @@ func newClient(target string, options Options, extra ...grpc.DialOption) (*grpc.
 		grpc.WithStaticConnWindowSize(windowBytes),
 		grpc.WithKeepaliveParams(keepalive.ClientParameters{Time: pingInterval, Timeout: pingTimeout}),
 		grpc.WithConnectParams(grpc.ConnectParams{
-			Backoff:           backoff.Config{BaseDelay: 100 * time.Millisecond, Multiplier: 1.6, Jitter: 0.2, MaxDelay: 2 * time.Second},
+			Backoff:           backoff.Config{BaseDelay: 100 * time.Millisecond, Multiplier: 1.6, Jitter: 0.2, MaxDelay: maxBackoff},
 			MinConnectTimeout: connectTimeout,
 		}),
 		grpc.WithDisableServiceConfig(),

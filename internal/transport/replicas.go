@@ -17,13 +17,13 @@ import (
 
 // Differs returns a client of the differ replicas behind conn. Its Diff outlives a replica that dies mid-call.
 func Differs(conn *grpc.ClientConn, address string) pb.DifferServiceClient {
-	return differs{pb.NewDifferServiceClient(conn), replicas{conn, "differ", address}}
+	return differs{pb.NewDifferServiceClient(conn), replicas{"differ", address}}
 }
 
 // Filters returns a client of the filter replicas behind conn. Its Validate and Filter outlive a replica
 // that dies mid-call.
 func Filters(conn *grpc.ClientConn, address string) pb.FilterServiceClient {
-	return filters{pb.NewFilterServiceClient(conn), replicas{conn, "filter", address}}
+	return filters{pb.NewFilterServiceClient(conn), replicas{"filter", address}}
 }
 
 type differs struct {
@@ -58,7 +58,6 @@ func (f filters) Filter(ctx context.Context, request *pb.FilterRequest, options 
 
 // replicas are the interchangeable servers of one stage.
 type replicas struct {
-	conn           *grpc.ClientConn
 	stage, address string
 }
 
@@ -87,7 +86,6 @@ func (r replicas) retry(ctx context.Context, try read) error {
 		if err := try.unlessSilent(ctx); !peerIsGone(err) {
 			return err
 		}
-		r.conn.ResetConnectBackoff()
 		select {
 		case <-time.After(pause):
 		case <-ctx.Done():
