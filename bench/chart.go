@@ -18,7 +18,7 @@ const (
 )
 
 // laneColours follow the order of the products, and can be told apart by the colour-blind.
-var laneColours = []string{"#d55e00", "#0072b2", "#56b4e9", "#009e73", "#777777"}
+var laneColours = []string{"#d55e00", "#0072b2", "#009e73", "#777777"}
 
 type canvas struct{ bytes.Buffer }
 
@@ -42,12 +42,12 @@ func (c *canvas) dot(x, y float64, lane int) {
 }
 
 // drawRace returns an SVG with a row for each job, and a panel each for time and tokens.
-func drawRace(jobs []job, lanes []lane, least lane) []byte {
+func drawRace(jobs []job, lanes []lane, floor lane) []byte {
 	c := &canvas{}
 	height := chartTop + rowHeight*len(jobs) + 34
 	c.add(`<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 %d %d" font-family="system-ui, sans-serif" font-size="12" fill="#222">`, chartWidth, height)
 	c.add(`<rect width="100%%" height="100%%" fill="#fff"/>`)
-	c.text(12, 20, `font-size="16" font-weight="bold"`, "What it takes an agent to learn the outcome of an action (log scales; left is better)")
+	c.text(12, 20, `font-size="16" font-weight="bold"`, "What it takes an agent to learn an outcome, told what to look for (log scales; left is better)")
 	x := 18.0
 	for i, l := range lanes {
 		c.dot(x, 50, i)
@@ -59,7 +59,7 @@ func drawRace(jobs []job, lanes []lane, least lane) []byte {
 	for i, j := range jobs {
 		c.text(12, rowMiddle(i), "", j.name)
 	}
-	c.panel(labelWidth, "Milliseconds", laneMs, lanes, least.ms)
+	c.panel(labelWidth, "Milliseconds", laneMs, lanes, floor.ms)
 	c.panel(labelWidth+panelWidth+leadWidth, "Tokens", laneTokens, lanes, nil)
 	c.add(`</svg>`)
 	return c.Bytes()

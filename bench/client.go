@@ -23,6 +23,8 @@ type client struct {
 	session *mcp.ClientSession
 	verbose bool
 	pid     int32 // on stdio
+	// sent are the arguments of the calls since it was last emptied.
+	sent []args
 }
 
 func (b *bench) connect(ctx context.Context, transport mcp.Transport) (*client, error) {
@@ -50,6 +52,7 @@ func (c *client) call(ctx context.Context, tool string, arguments args) (string,
 	if arguments == nil {
 		arguments = args{}
 	}
+	c.sent = append(c.sent, arguments)
 	result, err := c.session.CallTool(ctx, &mcp.CallToolParams{Name: tool, Arguments: arguments})
 	if err != nil {
 		return "", fmt.Errorf("%s: %w", tool, err)

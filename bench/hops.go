@@ -6,7 +6,7 @@ import (
 	"time"
 )
 
-// hops times one small action in each deployment. They take turns, because the differences are smaller than a machine's drift.
+// hops times one small action in each deployment.
 func (b *bench) hops(ctx context.Context) error {
 	embedded, err := b.start(ctx, b.ours())
 	if err != nil {
@@ -33,27 +33,40 @@ func (b *bench) hops(ctx context.Context) error {
 	}
 	defer separate.stop()
 
-	agents, j, rounds := []*agent{embedded, http, separate}, bookmark(300), 30*b.rounds
-	for _, a := range agents {
-		if err := a.open(ctx, j); err != nil {
-			return err
+	times, err := b.clickByTurns(ctx, embedded, http, separate)
+	if err != nil {
+		return err
+	}
+	printAdded("Deployments", "Deployment", []string{"One process, stdio", "One process, HTTP", "Four processes, stdio"}, times)
+	return nil
+}
+
+// clickByTurns samples a click on a small page. Players take turns, because they differ by less than a machine drifts.
+func (b *bench) clickByTurns(ctx context.Context, players ...player) ([][]sample, error) {
+	j := bookmark(300)
+	for _, p := range players {
+		if err := p.open(ctx, j); err != nil {
+			return nil, err
 		}
 	}
-	samples := make([][]sample, len(agents))
-	for n := range rounds {
-		for i, a := range agents {
+	samples := make([][]sample, len(players))
+	for n := range 20 * b.rounds {
+		for i, p := range players {
 			time.Sleep(thinkTime / 10)
 			now, expect := j.round(n)
-			s, err := a.play(ctx, now, expect)
+			s, err := p.play(ctx, now, expect)
 			if err != nil {
-				return err
+				return nil, err
 			}
 			samples[i] = append(samples[i], s)
 		}
 	}
-	heading("Deployments", fmt.Sprintf("Median ms of %d clicks on a small page.", rounds), "Deployment", "Click", "Added")
-	for i, name := range []string{"One process, stdio", "One process, HTTP", "Four processes, stdio"} {
+	return samples, nil
+}
+
+func printAdded(title, column string, names []string, samples [][]sample) {
+	heading(title, fmt.Sprintf("Median ms of %d clicks on a small page.", len(samples[0])), column, "Click", "Added")
+	for i, name := range names {
 		row(name, fmt.Sprintf("%.1f", medianMs(samples[i])), fmt.Sprintf("%+.1f", medianMs(samples[i])-medianMs(samples[0])))
 	}
-	return nil
 }

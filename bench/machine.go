@@ -12,7 +12,6 @@ import (
 
 	"github.com/shirou/gopsutil/v4/cpu"
 	"github.com/shirou/gopsutil/v4/mem"
-	"github.com/shirou/gopsutil/v4/process"
 	"github.com/tidwall/gjson"
 )
 
@@ -39,30 +38,4 @@ func (b *bench) describe(ctx context.Context) error {
 	fmt.Printf("- Programs: %s; %s; Node %s; %s\n", programs[0], programs[1], programs[2], runtime.Version())
 	fmt.Printf("- Packages: %s\n- Rounds: %d\n", strings.Join(packages, ", "), b.rounds)
 	return nil
-}
-
-// ownMemory adds up the resident MiB of a process and its descendants, apart from the browser.
-func ownMemory(ctx context.Context, pid int32) (float64, error) {
-	p, err := process.NewProcessWithContext(ctx, pid)
-	if err != nil {
-		return 0, err
-	}
-	command, commandErr := p.CmdlineWithContext(ctx)
-	if strings.Contains(command, "--host-resolver-rules") { // which bench/chromium adds
-		return 0, nil
-	}
-	memory, memErr := p.MemoryInfoWithContext(ctx)
-	children, childErr := p.ChildrenWithContext(ctx)
-	if err := errors.Join(commandErr, memErr, childErr); err != nil {
-		return 0, err
-	}
-	total := float64(memory.RSS) / (1 << 20)
-	for _, child := range children {
-		more, err := ownMemory(ctx, child.Pid)
-		if err != nil {
-			return 0, err
-		}
-		total += more
-	}
-	return total, nil
 }

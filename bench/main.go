@@ -21,6 +21,7 @@ import (
 // bench is what every section needs.
 type bench struct {
 	rounds   int
+	only     *regexp.Regexp // picks jobs and errands by name
 	jobs     []job
 	chart    string
 	verbose  bool
@@ -36,13 +37,16 @@ type section struct {
 }
 
 var sections = []section{
+	{"jobs", (*bench).wholeJobs},
 	{"race", (*bench).race},
+	{"shell", (*bench).shell},
 	{"tools", (*bench).tools},
 	{"hops", (*bench).hops},
 	{"scale", (*bench).scale},
 	{"sensor", (*bench).sensor},
 	{"reduction", (*bench).reduction},
 	{"startup", (*bench).startup},
+	{"memory", (*bench).memory},
 	{"replay", (*bench).replay},
 }
 
@@ -60,7 +64,7 @@ func run() error {
 	}
 	b := &bench{}
 	chosen := flag.String("sections", strings.Join(names, ","), "the sections to run")
-	only := flag.String("jobs", "", "a `pattern` for the jobs of race and reduction; with one, no chart is drawn")
+	only := flag.String("jobs", "", "a `pattern` for the jobs of the sections jobs, race, shell and reduction; with one, no chart is drawn")
 	browser := flag.String("chromium", "", "the browser's `path`; by default the one that pagesift finds")
 	flag.IntVar(&b.rounds, "rounds", 3, "samples behind each median")
 	flag.StringVar(&b.pagesift, "pagesift", "bin/pagesift", "the binary's `path`")
@@ -74,13 +78,13 @@ func run() error {
 			return fmt.Errorf("there is no section %q: choose from %s", name, strings.Join(names, ", "))
 		}
 	}
-	pattern, err := regexp.Compile(*only)
-	if err != nil {
+	var err error
+	if b.only, err = regexp.Compile(*only); err != nil {
 		return fmt.Errorf("-jobs: %w", err)
 	}
-	b.jobs = slices.DeleteFunc(slices.Clone(jobs), func(j job) bool { return !pattern.MatchString(j.name) })
-	if len(b.jobs) == 0 || b.rounds < 1 {
-		return errors.New("-jobs must match a job, and -rounds must be at least 1")
+	b.jobs = slices.DeleteFunc(slices.Clone(jobs), func(j job) bool { return !b.only.MatchString(j.name) })
+	if len(b.jobs) == 0 && (*chosen != "jobs" || len(b.workplaces()) == 0) || b.rounds < 1 {
+		return errors.New("-jobs must match a job of the chosen sections, and -rounds must be at least 1")
 	}
 	if len(b.jobs) < len(jobs) {
 		b.chart = ""
@@ -134,9 +138,11 @@ func (b *bench) prepare(browser string) (err error) {
 	if b.scratch, err = os.MkdirTemp("", "bench"); err != nil {
 		return err
 	}
+	err = os.Symlink(b.agentBrowser(), filepath.Join(b.scratch, "agent-browser"))
 	for name, value := range map[string]string{
-		"BENCH_CHROMIUM": browser,
-		"CI":             "1",
+		"BENCH_CHROMIUM":       browser,
+		"PAGESIFT_RUNTIME_DIR": filepath.Join(b.scratch, "run"),
+		"CI":                   "1",
 		"CHROME_DEVTOOLS_MCP_NO_USAGE_STATISTICS": "1",
 		"CHROME_DEVTOOLS_MCP_NO_UPDATE_CHECKS":    "1",
 		"AGENT_BROWSER_NO_VERSION_CHECK":          "1",

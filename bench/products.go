@@ -3,6 +3,7 @@ package main
 import (
 	"context"
 	"fmt"
+	"maps"
 	"path/filepath"
 	"regexp"
 	"runtime"
@@ -28,6 +29,13 @@ type product struct {
 	act func(ctx context.Context, c *client, ref, text string) (string, error)
 	// changes, if there is such a call, is cheaper than a snapshot after an action.
 	changes func(ctx context.Context, c *client) (string, error)
+	// search, if set, looks for the outcome's words instead. chain, if set, acts and looks for them in one call.
+	search func(ctx context.Context, c *client, cue string) (string, error)
+	chain  func(ctx context.Context, a *agent, j job, cue string) (string, error)
+	// bySelector gives act the job's selector, so that no snapshot is taken for a ref.
+	bySelector bool
+	// daemon matches the file that holds the id of a process beside the server.
+	daemon string
 	// quit is a tool that ends what would outlive the server.
 	quit string
 }
@@ -42,43 +50,58 @@ func (b *bench) ours() product {
 	return p
 }
 
-func (b *bench) playwright() product {
-	return playwrightLike("Playwright MCP", b.npmCommand("playwright-mcp"))
+// playwright neither waits after an action nor repeats its code, which makes it faster and shorter than by default.
+func (b *bench) playwright(flags ...string) product {
+	return playwrightLike("Playwright MCP", append(b.npmCommand("playwright-mcp", "--timeout-settle", "0", "--codegen", "none"), flags...))
 }
 
-// products lists pagesift, and then its peers.
-func (b *bench) products() []product {
-	return []product{
-		b.ours(),
-		b.playwright(),
-		playwrightLike("Playwright MCP, no settling", b.npmCommand("playwright-mcp", "--timeout-settle", "0")),
-		{
-			name:    "Chrome DevTools MCP",
-			command: b.npmCommand("chrome-devtools-mcp", "--no-usage-statistics", "--no-performance-crux", "--no-page-id-routing"),
-			ref:     regexp.MustCompile(`uid=(\S+)`), navigate: "navigate_page", snapshot: "take_snapshot",
-			act: func(ctx context.Context, c *client, ref, text string) (string, error) {
-				if text == "" {
-					return c.call(ctx, "click", args{"uid": ref, "includeSnapshot": true})
-				}
-				return c.call(ctx, "fill", args{"uid": ref, "value": text, "includeSnapshot": true})
-			},
-		},
-		{
-			name: "agent-browser", command: []string{b.agentBrowser(), "mcp"},
-			ref: regexp.MustCompile(`ref=(\w+)`), navigate: "agent_browser_open", snapshot: "agent_browser_snapshot",
-			whole: args{"interactive": false}, changes: agentBrowserChanges, quit: "agent_browser_close",
-			act: func(ctx context.Context, c *client, ref, text string) (string, error) {
-				tool, arguments := "agent_browser_click", args{"selector": "@" + ref}
-				if text != "" {
-					tool, arguments["text"] = "agent_browser_fill", text
-				}
-				if _, err := c.call(ctx, tool, arguments); err != nil {
-					return "", err
-				}
-				return agentBrowserChanges(ctx, c)
-			},
+func (b *bench) devTools() product {
+	return product{
+		name:    "Chrome DevTools MCP",
+		command: b.npmCommand("chrome-devtools-mcp", "--no-usage-statistics", "--no-performance-crux", "--no-page-id-routing"),
+		ref:     regexp.MustCompile(`uid=(\S+)`), navigate: "navigate_page", snapshot: "take_snapshot",
+		act: devToolsAct(args{"includeSnapshot": true}),
+	}
+}
+
+func devToolsAct(options args) func(context.Context, *client, string, string) (string, error) {
+	return func(ctx context.Context, c *client, ref, text string) (string, error) {
+		tool, arguments := "click", args{"uid": ref}
+		if text != "" {
+			tool, arguments["value"] = "fill", text
+		}
+		maps.Copy(arguments, options)
+		return c.call(ctx, tool, arguments)
+	}
+}
+
+func (b *bench) agentBrowserMCP() product {
+	return product{
+		name: "agent-browser", command: []string{b.agentBrowser(), "mcp"}, daemon: filepath.Join(b.scratch, "*.pid"),
+		ref: regexp.MustCompile(`ref=(\w+)`), navigate: "agent_browser_open", snapshot: "agent_browser_snapshot",
+		whole: args{"interactive": false}, changes: agentBrowserChanges, quit: "agent_browser_close",
+		act: func(ctx context.Context, c *client, ref, text string) (string, error) {
+			if _, err := agentBrowserAct(ctx, c, "@"+ref, text); err != nil {
+				return "", err
+			}
+			return agentBrowserChanges(ctx, c)
 		},
 	}
+}
+
+// agentBrowserAct drops the reply, which is only bookkeeping.
+func agentBrowserAct(ctx context.Context, c *client, selector, text string) (string, error) {
+	tool, arguments := "agent_browser_click", args{"selector": selector}
+	if text != "" {
+		tool, arguments["text"] = "agent_browser_fill", text
+	}
+	_, err := c.call(ctx, tool, arguments)
+	return "", err
+}
+
+// products lists pagesift and then its peers, for an agent that does not know what an action will bring.
+func (b *bench) products() []product {
+	return []product{b.ours(), b.playwright(), b.devTools(), b.agentBrowserMCP()}
 }
 
 func playwrightLike(name string, command []string) product {
@@ -139,6 +162,10 @@ func (a *agent) open(ctx context.Context, j job) (err error) {
 		return err
 	}
 	time.Sleep(loadTime)
+	if a.bySelector {
+		a.target = j.selector
+		return nil
+	}
 	if a.changes != nil { // sets the baseline
 		if _, err = a.changes(ctx, a.client); err != nil {
 			return err
@@ -160,22 +187,31 @@ func (a *agent) open(ctx context.Context, j job) (err error) {
 func (a *agent) play(ctx context.Context, j job, expect string) (s sample, err error) {
 	ctx, cancel := context.WithTimeout(ctx, patience)
 	defer cancel()
+	a.sent = nil
 	began := time.Now()
 	var reply string
-	if j.opens() {
+	switch {
+	case a.chain != nil:
+		reply, err = a.chain(ctx, a, j, cueFor(expect))
+	case j.opens():
 		reply, err = a.call(ctx, a.navigate, args{"url": a.site + j.page})
-	} else {
+	default:
 		reply, err = a.act(ctx, a.client, a.target, j.text)
 	}
 	s.replies = []string{reply}
-	for err == nil && !strings.Contains(reply, expect) {
-		if a.changes != nil && !j.opens() {
+	for acted := len(a.sent); err == nil && !strings.Contains(reply, expect); {
+		a.sent = a.sent[:acted]
+		switch {
+		case a.search != nil:
+			reply, err = a.search(ctx, a.client, cueFor(expect))
+		case a.changes != nil && !j.opens():
 			reply, err = a.changes(ctx, a.client)
-		} else {
+		default:
 			reply, err = a.call(ctx, a.snapshot, a.whole)
 		}
 		s.replies = append(s.replies[:1], reply)
 	}
+	s.sent = a.sent
 	if err != nil {
 		return s, fmt.Errorf("%q was not seen: %w", expect, err)
 	}

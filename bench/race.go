@@ -9,8 +9,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/tiktoken-go/tokenizer/codec"
-
 	"github.com/pagesift/pagesift/services/browser/cdp/chromium"
 )
 
@@ -30,43 +28,57 @@ func (b *bench) race(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	least, failures := b.runLane(ctx, "Floor", f)
+	floor, failures := b.runLane(ctx, "Floor", f)
 	f.stop()
 
-	var lanes []lane
-	for i, p := range b.products() {
-		a, err := b.start(ctx, p)
-		if err != nil {
-			return err
-		}
-		l, err := b.runLane(ctx, p.name, a)
-		a.stop()
-		lanes = append(lanes, l)
-		if i == 0 {
-			failures = errors.Join(failures, err)
-		} else if err != nil { // a peer's failure is a result
-			fmt.Fprintln(os.Stderr, err)
-		}
+	untold, err := b.runLanes(ctx, b.products())
+	if err != nil {
+		return err
 	}
-	if ctx.Err() != nil {
-		return ctx.Err()
+	searches, err := b.runLanes(ctx, b.searchers())
+	if err != nil {
+		return err
+	}
+	told := slices.Clone(untold)
+	for _, s := range searches {
+		l := &told[slices.IndexFunc(told, func(l lane) bool { return l.name == s.name })]
+		l.ms, l.tokens = least(l.ms, s.ms), least(l.tokens, s.tokens)
 	}
 
-	b.printRace("Time until the outcome is known", "Median ms. The lead is over the best peer in each job.", laneMs, lanes, least)
-	b.printRace("Tokens until the outcome is known", "Median o200k tokens of the first reply, and of the one with the outcome if that came later.", laneTokens, lanes)
-	heading("Misses", "Jobs in which a first reply lacked the outcome. agent-browser's action and delta count as one reply.", "Product", "Missed", "Jobs")
-	for _, l := range lanes {
-		row(l.name, fmt.Sprintf("%d of %d", len(l.missed), len(b.jobs)), strings.Join(l.missed, ", "))
+	b.printRace("One action, told what to look for", "Each product has the best of its routes, for time and for tokens apart.", told, floor)
+	b.printRace("One action, not told", "Each product shows what changed, or else the page.", untold)
+	var misses []string
+	for _, l := range untold {
+		misses = append(misses, fmt.Sprint(l.name, " ", len(l.missed)))
 	}
+	fmt.Printf("\nJobs of %d in which a first reply lacked the outcome: %s.\n", len(b.jobs), strings.Join(misses, ", "))
 	if b.chart == "" || failures != nil {
 		return failures
 	}
-	return os.WriteFile(b.chart, drawRace(b.jobs, lanes, least), 0o644)
+	return os.WriteFile(b.chart, drawRace(b.jobs, told, floor), 0o644)
+}
+
+// runLanes fails only for the first product. A peer's failure is a result.
+func (b *bench) runLanes(ctx context.Context, products []product) (lanes []lane, err error) {
+	for i, p := range products {
+		a, err := b.start(ctx, p)
+		if err != nil {
+			return nil, err
+		}
+		l, err := b.runLane(ctx, p.name, a)
+		a.stop()
+		if err != nil && i == 0 {
+			return nil, err
+		} else if err != nil {
+			fmt.Fprintln(os.Stderr, err)
+		}
+		lanes = append(lanes, l)
+	}
+	return lanes, ctx.Err()
 }
 
 func (b *bench) runLane(ctx context.Context, name string, p player) (l lane, failures error) {
 	l.name = name
-	tokenizer := codec.NewO200kBase()
 	for _, j := range b.jobs {
 		samples, err := trial(ctx, p, j, b.rounds)
 		if err != nil || slices.ContainsFunc(samples, func(s sample) bool { return len(s.replies) > 1 }) {
@@ -79,9 +91,11 @@ func (b *bench) runLane(ctx context.Context, name string, p player) (l lane, fai
 		}
 		var counts []float64
 		for _, s := range samples {
-			count, err := tokenizer.Count(strings.Join(s.replies, "\n"))
-			failures = errors.Join(failures, err)
-			counts = append(counts, float64(count))
+			texts := slices.Clone(s.replies)
+			for _, arguments := range s.sent {
+				texts = append(texts, written(arguments))
+			}
+			counts = append(counts, countTokens(texts))
 		}
 		l.ms, l.tokens = append(l.ms, medianMs(samples)), append(l.tokens, median(counts))
 	}
@@ -90,36 +104,35 @@ func (b *bench) runLane(ctx context.Context, name string, p player) (l lane, fai
 
 // leads gives, for each job, the best peer's figure over that of the first lane.
 func leads(lanes []lane, of func(lane) []float64) []float64 {
-	var ratios []float64
-	for i, ours := range of(lanes[0]) {
-		best := math.NaN()
-		for _, peer := range lanes[1:] {
-			if value := of(peer)[i]; value < best || math.IsNaN(best) {
-				best = value
-			}
-		}
-		ratios = append(ratios, best/ours)
+	var series [][]float64
+	for _, l := range lanes {
+		series = append(series, of(l))
 	}
-	return ratios
+	return leadsOf(series)
 }
 
-// printRace prints one measure of the products' lanes, and of others that take no part in the lead.
-func (b *bench) printRace(title, about string, of func(lane) []float64, lanes []lane, others ...lane) {
-	all, ratios := slices.Concat(others, lanes), leads(lanes, of)
+// printRace prints the products' lanes, after floors that take no part in the lead.
+func (b *bench) printRace(title, about string, lanes []lane, floors ...lane) {
 	columns := []string{"Job"}
-	for _, l := range all {
+	for _, l := range slices.Concat(floors, lanes) {
 		columns = append(columns, l.name)
 	}
-	heading(title, about, append(columns, "Lead")...)
-	line := func(name string, pick func([]float64) float64) {
+	heading(title, about+" Median ms / tokens. The lead is over the best peer in each.", append(columns, "Lead")...)
+	eachLine(b.jobNames(), func(name string, pick func([]float64) float64) {
 		cells := []string{name}
-		for _, l := range all {
-			cells = append(cells, strings.Replace(figure(pick(of(l))), "NaN", "failed", 1))
+		for _, l := range floors {
+			cells = append(cells, figure(pick(l.ms)))
 		}
-		row(append(cells, fmt.Sprintf("%.2f×", pick(ratios)))...)
+		for _, l := range lanes {
+			cells = append(cells, figure(pick(l.ms))+" / "+figure(pick(l.tokens)))
+		}
+		row(append(cells, ratio(pick(leads(lanes, laneMs)))+" / "+ratio(pick(leads(lanes, laneTokens))))...)
+	})
+}
+
+func (b *bench) jobNames() (names []string) {
+	for _, j := range b.jobs {
+		names = append(names, j.name)
 	}
-	for i, j := range b.jobs {
-		line(j.name, func(values []float64) float64 { return values[i] })
-	}
-	line("**Geometric mean**", geometricMean)
+	return names
 }

@@ -57,5 +57,5 @@ func (r refilter) play(ctx context.Context, j job, expect string) (sample, error
 	if err == nil && (!strings.Contains(diff, expect) || !strings.Contains(filtered, expect)) {
 		err = fmt.Errorf("%q is not in both %.200q and %.200q", expect, diff, filtered)
 	}
-	return sample{msSince(began), []string{diff, filtered}}, err
+	return sample{ms: msSince(began), replies: []string{diff, filtered}}, err
 }

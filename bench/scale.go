@@ -38,11 +38,7 @@ func (b *bench) scale(ctx context.Context) error {
 }
 
 func (b *bench) openAndClick(ctx context.Context, p player, elements int) (open, click float64, err error) {
-	rounds := b.rounds
-	if elements > 100_000 { // takes seconds
-		rounds = max(1, rounds/3)
-	}
-	opens, err := trial(ctx, p, openManual(elements), rounds)
+	opens, err := trial(ctx, p, openManual(elements), b.rounds)
 	if err != nil {
 		return 0, 0, err
 	}

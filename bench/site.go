@@ -32,6 +32,8 @@ func serveSite(home string) (*httptest.Server, error) {
 	if err != nil {
 		return nil, err
 	}
+	// Printings take turns between two volumes with no chapter in common, so that no diff gains from the page before.
+	volumes := [][]chapter{chapters[:len(chapters)/2], chapters[len(chapters)/2:]}
 	mux := http.NewServeMux()
 	mux.Handle("/", http.FileServer(http.Dir(filepath.Join(home, "pages"))))
 	mux.Handle("/lib/", http.StripPrefix("/lib", http.FileServer(http.Dir(filepath.Join(home, "node_modules")))))
@@ -43,8 +45,10 @@ func serveSite(home string) (*httptest.Server, error) {
 	mux.HandleFunc("/manual", func(w http.ResponseWriter, r *http.Request) {
 		var body strings.Builder
 		left, _ := strconv.Atoi(r.FormValue("elements"))
+		printing, _ := strconv.Atoi(r.FormValue("printing"))
+		volume := volumes[printing%len(volumes)]
 		for i := 0; left > 0; i++ {
-			c := chapters[i%len(chapters)]
+			c := volume[i%len(volume)]
 			body.WriteString(c.html)
 			left -= c.elements
 		}
@@ -55,7 +59,7 @@ func serveSite(home string) (*httptest.Server, error) {
 	return httptest.NewServer(mux), nil
 }
 
-// manual is the path of a document of about that many elements. Only the largest repeats itself.
+// manual is the path of a document of about that many elements. A volume repeats itself where it is too short.
 func manual(elements int) string { return fmt.Sprint("/manual?elements=", elements) }
 
 type chapter struct {

@@ -20,32 +20,6 @@ func (b *bench) startup(ctx context.Context) error {
 		}
 		row(p.name, figure(median(lists)), figure(median(pages)))
 	}
-
-	heading("Memory", "Resident MiB of a product's own processes, Chromium aside, one pause for thought after the job "+largeList.name+".", "Product", "Memory")
-	for _, c := range []struct {
-		name string
-		product
-		player func(*agent) player
-	}{
-		{"pagesift", b.ours(), func(a *agent) player { return a }},
-		{"pagesift, using jq too", b.ours(), func(a *agent) player { return refilter{a} }},
-		{"Playwright MCP", b.playwright(), func(a *agent) player { return a }},
-	} {
-		a, err := b.start(ctx, c.product)
-		if err != nil {
-			return err
-		}
-		var memory float64
-		if _, err = trial(ctx, c.player(a), largeList, b.rounds); err == nil {
-			time.Sleep(thinkTime)
-			memory, err = ownMemory(ctx, a.pid)
-		}
-		a.stop()
-		if err != nil {
-			return fmt.Errorf("%s: %w", c.name, err)
-		}
-		row(c.name, figure(memory))
-	}
 	return nil
 }
 

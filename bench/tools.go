@@ -1,26 +1,28 @@
 package main
 
 import (
-	"bufio"
-	"bytes"
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
 	"time"
 
-	"github.com/tidwall/gjson"
+	grammar "github.com/pagesift/pagesift/internal/steps"
 )
 
 // A step of tools.json. One round of them uses every default tool.
 type step struct {
 	Tool string
 	Args args
+	// Command is the same step in a shell.
+	Command string
+	// Label names the row, where the tool has two.
+	Label string
 	// Setup is not timed.
 	Setup bool
 	// Expect must be in the reply.
@@ -65,12 +67,12 @@ func (b *bench) tools(ctx context.Context) error {
 		}
 	}
 	heading("Every tool", fmt.Sprintf("Median ms of %d, back to back, on a manual of about 300 and 17,000 elements. "+
-		"gRPC is Act and then Filter; CLI is one step of `pagesift run`.", b.rounds), columns...)
+		"gRPC is Act and then Filter; CLI is a whole command in a session.", b.rounds), columns...)
 	for i, s := range steps {
 		if s.Setup {
 			continue
 		}
-		cells := []string{strings.TrimPrefix(s.Tool, "browser_")}
+		cells := []string{cmp.Or(s.Label, strings.TrimPrefix(s.Tool, "browser_"))}
 		for _, samples := range results {
 			var same []sample
 			for round := range slices.Chunk(samples, len(steps)) {
@@ -100,7 +102,7 @@ func timeSteps(steps []step, do func(step) (string, error)) (samples []sample, e
 		if err != nil {
 			return nil, err
 		}
-		samples = append(samples, sample{msSince(began), []string{reply}})
+		samples = append(samples, sample{ms: msSince(began), replies: []string{reply}})
 	}
 	return samples, nil
 }
@@ -131,29 +133,15 @@ func (b *bench) playHTTP(ctx context.Context, steps []step) ([]sample, error) {
 	return timeSteps(steps, func(s step) (string, error) { return a.call(ctx, s.Tool, s.Args) })
 }
 
-// playCLI takes a step's time from one line of output to the next.
-func (b *bench) playCLI(ctx context.Context, steps []step) ([]sample, error) {
-	var plain []args
-	for _, s := range steps {
-		plain = append(plain, args{"tool": s.Tool, "args": s.Args})
-	}
-	input, err := json.Marshal(plain)
-	if err != nil {
-		return nil, err
-	}
-	cmd := exec.CommandContext(ctx, b.pagesift, append([]string{"run", "-", "--json"}, b.browserFlags()...)...)
-	cmd.Dir, cmd.Stdin, cmd.Stderr = b.scratch, bytes.NewReader(input), os.Stderr
-	output, err := cmd.StdoutPipe()
-	if err != nil {
-		return nil, err
-	}
-	if err := cmd.Start(); err != nil {
-		return nil, err
-	}
-	lines := bufio.NewReader(output)
-	samples, err := timeSteps(steps, func(step) (string, error) {
-		line, err := lines.ReadString('\n')
-		return gjson.Get(line, "text").Str, err
+// playCLI runs each step as a whole command, in a session that outlives it.
+func (b *bench) playCLI(ctx context.Context, all []step) ([]sample, error) {
+	t := b.terminal(b.pagesift)
+	defer t.stop()
+	return timeSteps(all, func(s step) (string, error) {
+		words, _, err := grammar.CutLine(s.Command)
+		if err != nil {
+			return "", err
+		}
+		return t.run(ctx, words...)
 	})
-	return samples, errors.Join(err, cmd.Wait())
 }
