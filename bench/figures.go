@@ -45,7 +45,9 @@ func figure(value float64) string {
 	return message.NewPrinter(language.English).Sprintf(format, value)
 }
 
-func ratio(value float64) string { return fmt.Sprintf("%.2f×", value) }
+func ratio(value float64) string {
+	return strings.Replace(fmt.Sprintf("%.2f×", value), "NaN×", "failed", 1)
+}
 
 var tokenizer = sync.OnceValue(codec.NewO200kBase)
 

@@ -41,7 +41,7 @@ type product struct {
 }
 
 func (b *bench) browserFlags() []string {
-	return []string{"--headless", "--isolated", "--executable-path", b.chromium()}
+	return []string{"--headless", "--executable-path", b.chromium()}
 }
 
 func (b *bench) ours() product {
@@ -124,7 +124,7 @@ func agentBrowserChanges(ctx context.Context, c *client) (string, error) {
 }
 
 func (b *bench) npmCommand(program string, flags ...string) []string {
-	return slices.Concat([]string{filepath.Join(b.home, "node_modules", ".bin", program)}, b.browserFlags(), flags)
+	return slices.Concat([]string{filepath.Join(b.home, "node_modules", ".bin", program)}, b.browserFlags(), []string{"--isolated"}, flags)
 }
 
 // agentBrowser is the native binary, which spares that product the start of Node.
