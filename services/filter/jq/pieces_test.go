@@ -8,8 +8,23 @@ import (
 	"github.com/pagesift/pagesift/services/filter/document"
 )
 
-// An expression in brackets is run on the whole document at once.
 func TestPiecesGiveWhatTheWholeDoes(t *testing.T) {
+	comparePieces(t,
+		`.changes[] | select(.element.ref | test("7$"))`,
+		`.elements[] | .ref, $startTime`,
+		`def ref: .element.ref; .changes[] | ref`,
+		`.changes[] | .element.ref | if . == "e300" then halt elif . == "e400" then error else . end`,
+		`.changes[] | .element.ref | if . == "e300" or . == "e400" then error else . end`,
+		`.changes[] as $change | .url`,
+		`.changes[], .url | type`,
+	)
+}
+
+func TestPiecesShareTheOutputLimit(t *testing.T) { comparePieces(t, `.changes[] | range(2000)`) }
+
+// An expression in brackets is run on the whole document at once.
+func comparePieces(t *testing.T, expressions ...string) {
+	t.Helper()
 	pool := newPool(t)
 	for _, size := range []int{0, 1, 1000} {
 		records := make([]document.Record, size)
@@ -17,16 +32,7 @@ func TestPiecesGiveWhatTheWholeDoes(t *testing.T) {
 			records[i].Change = &pb.Change{Type: pb.ChangeType_CHANGE_TYPE_ADDED, Element: &pb.Element{Ref: fmt.Sprint("e", i), Role: "button"}}
 		}
 		payload, _ := document.Payload(&pb.Page{Url: "http://localhost/"}, records)
-		for _, expression := range []string{
-			`.changes[] | select(.element.ref | test("7$"))`,
-			`.elements[] | .ref, $startTime`,
-			`def ref: .element.ref; .changes[] | ref`,
-			`.changes[] | .element.ref | if . == "e300" then halt elif . == "e400" then error else . end`,
-			`.changes[] | .element.ref | if . == "e300" or . == "e400" then error else . end`,
-			`.changes[] | range(2000)`,
-			`.changes[] as $change | .url`,
-			`.changes[], .url | type`,
-		} {
+		for _, expression := range expressions {
 			for _, kind := range []byte{document.KindChanges, document.KindPage} {
 				request := Request{Expression: expression, Kind: kind, Payload: payload}
 				got := outcome(t.Context(), pool, request)
