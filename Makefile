@@ -18,6 +18,8 @@ test: browser
 
 # The targets below need the tools that CONTRIBUTING.md lists.
 
+# golangci-lint caches findings by content but with absolute paths, so checkouts cannot share a cache.
+lint: export GOLANGCI_LINT_CACHE = $(CURDIR)/.tools/lint-cache
 lint:
 	@unformatted=$$(gofmt -l $$(git ls-files '*.go')); test -z "$$unformatted" || { echo "gofmt: $$unformatted"; exit 1; }
 	$(GO) vet -tags ci,conformance ./... ./bench/...
