@@ -1,6 +1,9 @@
 version: 2
 project_name: pagesift
 
+before:
+  hooks: ["go run ./packaging -notices bin/THIRD_PARTY_NOTICES.txt"]
+
 builds:
   - main: ./cmd/pagesift
     env: [CGO_ENABLED=0, GOWORK=off]
@@ -15,7 +18,7 @@ archives:
     format_overrides:
       - goos: windows
         formats: [zip]
-    files: [LICENSE, README.md, CHANGELOG.md]
+    files: [LICENSE, README.md, CHANGELOG.md, { src: bin/THIRD_PARTY_NOTICES.txt, strip_parent: true }]
 
 checksum:
   name_template: checksums.txt

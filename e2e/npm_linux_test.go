@@ -3,6 +3,7 @@
 package e2e
 
 import (
+	"debug/buildinfo"
 	"encoding/json"
 	"fmt"
 	"os"
@@ -20,6 +21,28 @@ func runIn(t *testing.T, dir, program string, arguments ...string) {
 	command.Dir = dir
 	if output, err := command.CombinedOutput(); err != nil {
 		t.Fatalf("%s %s: %v\n%s", program, arguments, err, output)
+	}
+}
+
+// checkNotices holds the installed notices to the modules that the binary says it was built from.
+func checkNotices(t *testing.T, pattern string) {
+	t.Helper()
+	paths, _ := filepath.Glob(pattern)
+	if len(paths) != 1 {
+		t.Fatalf("the notices are %q", paths)
+	}
+	notices, err := os.ReadFile(paths[0])
+	must(t, err)
+	built, err := buildinfo.ReadFile(binary)
+	must(t, err)
+	wanted := []string{"\nGo\n", "\nPDFium: freetype\n", "The PDFium Authors", "Permission is hereby granted"}
+	for _, module := range built.Deps {
+		wanted = append(wanted, "\n"+module.Path+" "+module.Version+"\n")
+	}
+	for _, text := range wanted {
+		if !strings.Contains(string(notices), text) {
+			t.Errorf("the notices lack %q", text)
+		}
 	}
 }
 
@@ -49,6 +72,8 @@ func TestNPMPackages(t *testing.T) {
 	runIn(t, dist, "npm", append([]string{"pack"}, folders...)...)
 	tarballs, _ := filepath.Glob(filepath.Join(dist, "*.tgz"))
 	runIn(t, project, "npm", append([]string{"install", "--prefix", ".", "--no-audit"}, tarballs...)...)
+
+	checkNotices(t, filepath.Join(project, "node_modules", "@pagesift", "*", "THIRD_PARTY_NOTICES.txt"))
 
 	npx, err := exec.LookPath("npx")
 	must(t, err)

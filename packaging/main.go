@@ -1,5 +1,6 @@
 // Command packaging turns GoReleaser's binaries into npm packages, an entry for the MCP registry and a Claude Code
-// plugin. It runs in the repository's root, writes into GoReleaser's folder, and publishes nothing.
+// plugin. It runs in the repository's root, writes into GoReleaser's folder, and publishes nothing. With -notices it
+// writes only the third-party notices, for the archives and the images.
 package main
 
 import (
@@ -30,8 +31,15 @@ const pluginManifest = ".claude-plugin/plugin.json"
 
 func main() {
 	dist := flag.String("dist", "dist", "GoReleaser's output `folder`")
+	only := flag.String("notices", "", "write the third-party notices to this `file`, and nothing else")
 	flag.Parse()
 	log.SetFlags(0)
+	if *only != "" {
+		if err := writeNotices(*only, "linux", "darwin", "windows"); err != nil {
+			log.Fatal(err)
+		}
+		return
+	}
 	r, err := readRelease(*dist)
 	if err == nil {
 		err = errors.Join(r.writeNPM(), r.writeRegistryEntry(), r.writePlugin())

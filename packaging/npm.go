@@ -19,6 +19,7 @@ func (r *release) writeNPM() (err error) {
 		platform := system + "-" + cpu
 		name, dir := "@pagesift/"+platform, filepath.Join(r.dist, "npm", platform)
 		platforms[name] = r.Version
+		err = errors.Join(err, writeNotices(filepath.Join(dir, noticesName), b.Goos))
 		err = errors.Join(err, copyFile(b.Path, filepath.Join(dir, filepath.Base(b.Path)), 0o755), r.writePackage(dir, object{
 			"name": name, "description": "The pagesift binary for " + platform + ".",
 			"os": []string{system}, "cpu": []string{cpu},
