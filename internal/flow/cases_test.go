@@ -23,6 +23,7 @@ var update = flag.Bool("update", false, "write what the cases give into them")
 //
 // In a run, "$ STEP" is followed by the page after the step. "$ before" and "$ later" start a page just before the next
 // step and one during the last step's wait. A page has "@ URL", snapshot lines, "> request", "! error" and "* transient".
+// A line with {1..9} stands for one with each number.
 func TestCases(t *testing.T) {
 	paths, _ := filepath.Glob("testdata/*.txtar")
 	for _, path := range paths {
@@ -67,6 +68,9 @@ func checkVariant(t *testing.T, file *txtar.File, run, saved string) {
 		revised := string(test.Bytes())
 		if again := replay(t, parse(t, revised), variant, nil); again != "" || report == "" && revised != saved {
 			t.Errorf("%s: after %s the variant gives %q, with:\n%s", file.Name, name, again, revised)
+		}
+		if name == "update" && strings.Contains(saved, " ...\n") { // A line that is dropped may be among a step's others.
+			continue
 		}
 		// What is learned is looser, and what is updated is as strict as ever, though an error may always go away.
 		if original := replay(t, parse(t, revised), run, nil); report != "" && (original == "") != (name == "learn" || strings.Contains(report, "got !")) {
@@ -126,7 +130,19 @@ type playedStep struct {
 	later []*pb.SnapshotFrame
 }
 
+var numbered = regexp.MustCompile(`(.*)\{(\d+)\.\.(\d+)\}(.*\n)`)
+
+func expand(line string) (lines string) {
+	parts := numbered.FindStringSubmatch(line)
+	from, _ := strconv.Atoi(parts[2])
+	for to, _ := strconv.Atoi(parts[3]); from <= to; from++ {
+		lines += parts[1] + strconv.Itoa(from) + parts[4]
+	}
+	return lines
+}
+
 func readRun(t *testing.T, run string) (played []playedStep) {
+	run = numbered.ReplaceAllStringFunc(run, expand)
 	var before *pb.SnapshotFrame
 	page, number := &pb.Page{}, uint64(0)
 	for _, section := range strings.Split("\n"+run, "\n$ ")[1:] {

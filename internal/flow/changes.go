@@ -38,12 +38,14 @@ func compare(before, after *page) *changes {
 }
 
 // inOrder returns the moved items, or both ends of a long stretch: one item may have gone from the one to the other.
-func (c *changes) inOrder() []*item {
+func (c *changes) inOrder() []*item { return bothEnds(c.moved) }
+
+func bothEnds(items []*item) []*item {
 	const atEachEnd = 6
-	if len(c.moved) <= 2*atEachEnd {
-		return c.moved
+	if len(items) <= 2*atEachEnd {
+		return items
 	}
-	return slices.Concat(c.moved[:atEachEnd], c.moved[len(c.moved)-atEachEnd:])
+	return slices.Concat(items[:atEachEnd], items[len(items)-atEachEnd:])
 }
 
 // left reports whether the second page is another one, so that what the first showed is of no interest.

@@ -12,6 +12,12 @@ func (r *Round) Differences() (expected, got []string) {
 			got = append(got, r.finding(Stands, now).String())
 		}
 	}
+	for _, i := range r.misplaced {
+		e := r.step.Expected[i]
+		expected = append(expected, e.String())
+		e.Position = r.positionOf(r.matched[i])
+		got = append(got, e.String())
+	}
 	if r.disordered != nil {
 		var placed []finding
 		for i, e := range r.step.Expected {
@@ -44,9 +50,12 @@ func (r *Round) nearest(e Expectation) (nearest *item) {
 	if !e.Mark.Shows() && e.Mark != Goes {
 		return nil
 	}
-	best := 0.49
+	best, taken := 0.49, map[*item]bool{}
+	for _, it := range r.matched {
+		taken[it] = !e.form().fits(it.shown) // It is another line's, and no twin of this one.
+	}
 	for _, it := range r.after.items {
-		if it.steady.kind != e.kind() || it.Role != e.Role && e.Mark != Goes {
+		if it.steady.kind != e.kind() || it.Role != e.Role && e.Mark != Goes || taken[it] {
 			continue
 		}
 		if like := likeness(e.words(), it.words()); like > best || it.node < 0 && it.Role == e.Role {

@@ -47,9 +47,9 @@ type Round struct {
 
 	// matched has the item for each expectation that asks for a line to be shown.
 	matched map[int]*item
-	// missing and disordered are indices of the step's expectations.
-	missing, disordered []int
-	unexpected          []finding
+	// missing, disordered and misplaced are indices of the step's expectations.
+	missing, disordered, misplaced []int
+	unexpected                     []finding
 }
 
 // Begin judges a step by the pages before and after it, which are as in Played.
@@ -67,7 +67,7 @@ func (j *Judge) Begin(step *Step, before, after *pb.SnapshotFrame) *Round {
 	}
 	r.judge()
 	isProgress := func(f finding) bool { return f.item.isProgress() }
-	r.ended = r.missing == nil && r.disordered == nil && after.GetHeader().GetOutcome().GetPending() == nil && !slices.ContainsFunc(r.unexpected, isProgress)
+	r.ended = r.missing == nil && r.disordered == nil && r.misplaced == nil && after.GetHeader().GetOutcome().GetPending() == nil && !slices.ContainsFunc(r.unexpected, isProgress)
 	return r
 }
 
@@ -94,7 +94,9 @@ func (r *Round) See(later *pb.SnapshotFrame) {
 }
 
 // Passed reports whether the step did what is expected, and nothing else.
-func (r *Round) Passed() bool { return len(r.missing)+len(r.disordered)+len(r.unexpected) == 0 }
+func (r *Round) Passed() bool {
+	return len(r.missing)+len(r.disordered)+len(r.misplaced)+len(r.unexpected) == 0
+}
 
 // MayPass reports whether waiting can still help. Once a step has ended it can only show that a line or a request is the
 // page's own doing.
@@ -103,7 +105,7 @@ func (r *Round) MayPass() bool {
 }
 
 func (r *Round) judge() {
-	r.missing, r.disordered = nil, nil
+	r.missing, r.disordered, r.misplaced = nil, nil, nil
 	found := r.findings()
 	r.matchShown(found)
 	explained := map[*item]bool{}
@@ -120,6 +122,7 @@ func (r *Round) judge() {
 		}
 	}
 	r.checkOrder()
+	r.checkPositions()
 	r.unexpected = slices.DeleteFunc(found, func(f finding) bool { return f.Count == 0 || explained[f.item] || r.excuses(f) })
 	r.excuseVariation()
 	r.excuseRewording()

@@ -63,6 +63,7 @@ type Line struct {
 type Expectation struct {
 	Mark Mark
 	Line
+	Position Position
 	// Optional lets it happen or not, in any step.
 	Optional bool
 	// Others stands for whatever else the step makes come, go or move. It has no Line.
@@ -83,6 +84,9 @@ func (e Expectation) String() string {
 		text += escape(e.Text, false) + " x" + strconv.Itoa(e.Count)
 	case e.Mark == Request || e.Mark == Error:
 		text += escape(e.Text, false)
+	case e.Position != "":
+		e.States = append(slices.Clone(e.States), string(e.Position))
+		fallthrough
 	default:
 		text += e.format()
 	}
@@ -147,7 +151,7 @@ func parseExpectation(line string) (e Expectation, err error) {
 	case e.Mark == Request:
 		err = e.parseRequest(line)
 	default:
-		e.Line, err = parseLine(line)
+		err = e.parseLine(line)
 	}
 	return e, err
 }
@@ -164,23 +168,26 @@ func (e *Expectation) parseRequest(line string) error {
 	return nil
 }
 
-func parseLine(line string) (l Line, err error) {
+func (e *Expectation) parseLine(line string) error {
 	match := syntax().element.FindStringSubmatch(line)
 	if match == nil {
-		return l, fmt.Errorf(`%s is not of the form role "name" [state]: text`, catalog.Preview(line))
+		return fmt.Errorf(`%s is not of the form role "name" [state]: text`, catalog.Preview(line))
 	}
-	l.Role, l.Name, l.Text = strings.ToLower(match[1]), unescape(strings.Join(match[2:5], "")), unescape(match[13])
-	l.In = target.Scope{Role: strings.ToLower(match[9]), Text: unescape(strings.Join(match[10:13], ""))}
+	e.Role, e.Name, e.Text = strings.ToLower(match[1]), unescape(strings.Join(match[2:5], "")), unescape(match[13])
+	e.In = target.Scope{Role: strings.ToLower(match[9]), Text: unescape(strings.Join(match[10:13], ""))}
 	for _, state := range syntax().state.FindAllStringSubmatch(match[5], -1) {
+		name := strings.ToLower(state[1])
 		// Others, such as [ref=e7] and [level=1], come with a line that is pasted from a snapshot.
-		if kept, ok := stateOf(strings.ToLower(state[1]), unescape(state[2]+state[3])); ok {
-			l.States = append(l.States, kept)
-		} else if !slices.Contains(markupStates, strings.ToLower(state[1])) {
-			return l, fmt.Errorf("there is no state %s; there are %s", catalog.Preview(state[1]), strings.Join(keptStates, ", "))
+		if kept, ok := stateOf(name, unescape(state[2]+state[3])); ok {
+			e.States = append(e.States, kept)
+		} else if slices.Contains(positions, Position(name)) {
+			e.Position = Position(name)
+		} else if !slices.Contains(markupStates, name) {
+			return fmt.Errorf("there is no state %s; there are %s, and for a new row first, middle and last", catalog.Preview(state[1]), strings.Join(keptStates, ", "))
 		}
 	}
-	sortStates(l.States)
-	return l, nil
+	sortStates(e.States)
+	return nil
 }
 
 var markupStates = strings.Fields("ref level required type min max placeholder url hint clickable focusable draggable scrollable partial modal busy near")

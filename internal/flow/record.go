@@ -13,10 +13,12 @@ import (
 
 // Bounds that keep a step readable. Past them it gets a line for the others.
 const (
-	mostShown      = 40
+	mostShown      = 300
 	mostGone       = 12
 	mostHappenings = 200
 	mostTwins      = 3
+	// sampleSize is how many lines stand for more than mostShown.
+	sampleSize = 40
 	// mostLate is how many lines may come after a step's reply before the step counts as having gone on.
 	mostLate = 10
 )
@@ -162,7 +164,7 @@ func (r *Recorder) addLate(late *effect) {
 		late.came, late.goneTop = nil, nil
 	}
 	found := slices.DeleteFunc(late.findings(), func(f finding) bool { return f.Mark == Goes && f.item.live })
-	for _, f := range found[:min(len(found), mostShown)] {
+	for _, f := range found[:min(len(found), sampleSize)] {
 		f.Optional, f.Count = true, 1
 		step.lines = append(step.lines, late.recorded(f))
 	}
@@ -208,18 +210,20 @@ func (w *walk) chosen(e *effect, found []finding) []finding {
 			happened = append(happened, f)
 		}
 	}
+	var survivors []*item
 	if len(gone) > mostGone {
+		survivors = e.survivors(gone)
 		gone = append(gone[:mostGone], finding{Expectation: Expectation{Mark: Goes, Others: true}})
 	}
 	if len(shown) > mostShown {
-		slices.SortStableFunc(shown, func(a, b finding) int { return byInterest(a.item, b.item) })
-		shown, others = shown[:mostShown/2], []finding{{Expectation: Expectation{Mark: Comes, Others: true}}}
+		shown, others = sampleOf(shown), []finding{{Expectation: Expectation{Mark: Comes, Others: true}}}
 	}
 	for i := range shown {
 		e.place(&shown[i], w.steadier)
 	}
 	if !e.left() && !e.firstVisit {
-		for _, it := range slices.Concat(e.twinsOf(shown), e.inOrder()) {
+		e.position(shown)
+		for _, it := range slices.Concat(e.twinsOf(shown), e.inOrder(), survivors) {
 			if !slices.ContainsFunc(shown, func(f finding) bool { return f.item == it }) {
 				shown = append(shown, e.finding(Stands, it))
 			}
@@ -227,6 +231,17 @@ func (w *walk) chosen(e *effect, found []finding) []finding {
 	}
 	slices.SortStableFunc(shown, func(a, b finding) int { return byPlace(a.item, b.item) })
 	return slices.Concat(gone, shown, others, happened)
+}
+
+// sampleOf takes the lines that say most, and the last of their kind, which tell that a long list is whole.
+func sampleOf(shown []finding) []finding {
+	const atEnd = 4
+	slices.SortStableFunc(shown, func(a, b finding) int { return byInterest(a.item, b.item) })
+	end := sampleSize
+	for end < len(shown) && byInterest(shown[end].item, shown[sampleSize-1].item) == 0 {
+		end++
+	}
+	return slices.Concat(shown[:sampleSize-atEnd], shown[end-atEnd:end])
 }
 
 // twinsOf returns the lines that read like a new one. Without them a test would pass where that had not come.

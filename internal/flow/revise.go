@@ -42,6 +42,7 @@ func (r *Round) learn() []string {
 		}
 		v.change(i, e)
 	}
+	v.reposition(func(*item) Position { return "" })
 	for _, f := range v.unexpected {
 		if f.Optional, f.Count = f.Mark != Stands, 1; f.Mark == Stands {
 			r.disordered = append(r.disordered, -1)
@@ -84,6 +85,7 @@ func (r *Round) update() []string {
 		v.lines[i].item = f.item
 		v.change(i, e)
 	}
+	v.reposition(r.positionOf)
 	for _, f := range r.chosen(r.effect, v.unexpected) {
 		again := slices.IndexFunc(v.lines, func(line finding) bool {
 			return line.item != nil && line.item == f.item && f.Mark != Request || line.Mark == Request && f.Mark == Request && !line.Optional && line.fitting(r.after)(f.item)
@@ -169,6 +171,14 @@ func (v *revision) countRequests() {
 				v.change(i, e)
 			}
 		}
+	}
+}
+
+func (v *revision) reposition(to func(*item) Position) {
+	for _, i := range v.misplaced {
+		e := v.lines[i].Expectation
+		e.Position = to(v.matched[i])
+		v.change(i, e)
 	}
 }
 
