@@ -11,6 +11,7 @@ import (
 
 	"github.com/pagesift/pagesift/internal/catalog"
 	"github.com/pagesift/pagesift/internal/frames"
+	"github.com/pagesift/pagesift/internal/steps"
 	pb "github.com/pagesift/pagesift/proto/pagesift/v1"
 )
 
@@ -27,11 +28,17 @@ type call struct {
 }
 
 // prepare checks a call and builds its action, with the files that it names. Nothing is done yet.
-func (t *turn) prepare(name string, given args) (c *call, err error) {
-	c = &call{turn: t}
-	if c.tool, c.args, err = t.resolve(name, given); err != nil {
+func (t *turn) prepare(name string, given args) (*call, error) {
+	tool, checked, err := t.resolve(name, given)
+	if err != nil {
 		return nil, err
 	}
+	return t.prepareStep(steps.Step{Tool: tool, Args: checked})
+}
+
+// prepareStep is prepare for a tool that is offered, and arguments that have the right shape.
+func (t *turn) prepareStep(step steps.Step) (*call, error) {
+	c := &call{turn: t, tool: step.Tool, args: step.Args}
 	if err := c.checkWait(); err != nil {
 		return nil, badUsage{err}
 	}
@@ -133,20 +140,26 @@ func (c *call) filter(ctx context.Context, d *diff, request *pb.FilterRequest) (
 	request.TokensLeft, request.Sent, request.SentAtFirst, request.ActedFrom = int32(d.tokensLeft), c.pages.sent, d.sent, d.acted.GetBefore()
 	request.Source = &pb.FilterRequest_Range{Range: &pb.Range{Session: c.pages.id, From: d.from, To: d.to, OnePage: d.onePage}}
 	request.Page, request.Voice, request.JsonLines = int32(catalog.Get[float64](c.args, "page")), pb.Voice(c.config.Voice), c.jsonLines
-	ctx, cancel := context.WithTimeout(ctx, readTimeout)
-	defer cancel()
-	stream, err := c.config.Filter.Filter(ctx, request)
-	if err != nil {
-		return nil, err
-	}
-	reply, err = frames.ReceiveOnly(func() (*pb.Reply, error) {
-		response, err := stream.Recv()
-		return response.GetReply(), err
-	})
+	reply, err = Filter(ctx, c.config.Filter, request)
 	for _, notice := range reply.GetNotices() {
 		if !strings.Contains(c.preface, notice) { // A wait reads the same range again.
 			c.remark(notice)
 		}
 	}
+	return reply, err
+}
+
+// Filter returns the whole reply to a request.
+func Filter(ctx context.Context, filter pb.FilterServiceClient, request *pb.FilterRequest) (*pb.Reply, error) {
+	ctx, cancel := context.WithTimeout(ctx, readTimeout)
+	defer cancel()
+	stream, err := filter.Filter(ctx, request)
+	if err != nil {
+		return nil, err
+	}
+	reply, err := frames.ReceiveOnly(func() (*pb.Reply, error) {
+		response, err := stream.Recv()
+		return response.GetReply(), err
+	})
 	return reply, cmp.Or(err, ctx.Err())
 }

@@ -68,16 +68,23 @@ func (c *Client) resolve(name string, given args) (*catalog.Tool, args, error) {
 	if tool == nil {
 		return nil, nil, badUsage{fmt.Errorf("there is no tool %s", catalog.Preview(name))}
 	}
-	called := c.config.Voice.Tool(tool.Name)
-	if err := c.config.Withheld.CheckTool(tool.Name); err != nil {
+	if err := c.admit(tool); err != nil {
 		return nil, nil, err
 	}
-	if !c.Offers(tool) {
-		return nil, nil, badUsage{fmt.Errorf("%s needs --caps %s", called, tool.Capability)}
-	}
-	checked, err := tool.Check(called, given)
+	checked, err := tool.Check(c.config.Voice.Tool(tool.Name), given)
 	if err != nil {
 		return nil, nil, badUsage{err}
 	}
 	return tool, checked, nil
+}
+
+// admit says why a tool may not be called.
+func (c *Client) admit(tool *catalog.Tool) error {
+	if err := c.config.Withheld.CheckTool(tool.Name); err != nil {
+		return err
+	}
+	if !c.Offers(tool) {
+		return badUsage{fmt.Errorf("%s needs --caps %s", c.config.Voice.Tool(tool.Name), tool.Capability)}
+	}
+	return nil
 }

@@ -5,10 +5,10 @@ import (
 	"strings"
 	"unicode"
 
-	"github.com/segmentio/encoding/json"
 	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/status"
 
+	"github.com/pagesift/pagesift/internal/words"
 	pb "github.com/pagesift/pagesift/proto/pagesift/v1"
 )
 
@@ -35,7 +35,7 @@ func Sentence(text string, asJSON bool) string {
 	if !asJSON || text == "" {
 		return text
 	}
-	return `{"text":` + string(json.AppendEscape(nil, text, 0)) + "}"
+	return words.JSONLine(text)
 }
 
 // badUsage is a fault in a call's arguments.

@@ -15,22 +15,36 @@ import (
 	pb "github.com/pagesift/pagesift/proto/pagesift/v1"
 )
 
+// ParseScript returns the steps of a batch's script, or the answer's error if it is wrong or has none.
+func ParseScript(script string) ([]steps.Step, error) {
+	all, err := steps.ParseScript(script)
+	if err != nil {
+		return nil, badUsage{fmt.Errorf("nothing was done, because of %w", err)}
+	}
+	if len(all) == 0 {
+		return nil, badUsage{fmt.Errorf("the batch has no steps; it takes from 1 to %d steps", catalog.MaxSteps)}
+	}
+	return all, nil
+}
+
 // stepsOf returns a batch's steps, from its script or its list, if every one of them may run.
 func (c *Client) stepsOf(batch args) (all []steps.Step, err error) {
 	script, listed := catalog.Get[string](batch, "script"), catalog.Get[[]any](batch, "steps")
-	if script != "" && len(listed) > 0 {
+	switch {
+	case len(listed) == 0:
+		if all, err = ParseScript(script); err != nil {
+			return nil, err
+		}
+	case script != "":
 		return nil, badUsage{errors.New("a batch takes script or steps, not both")}
+	case len(listed) > catalog.MaxSteps:
+		return nil, badUsage{fmt.Errorf("a batch takes from 1 to %d steps, not %d", catalog.MaxSteps, len(listed))}
+	default:
+		all = make([]steps.Step, len(listed))
 	}
-	if all, err = steps.ParseScript(script); err != nil {
-		return nil, badUsage{fmt.Errorf("nothing was done, because of %w", err)}
-	}
-	if count := len(all) + len(listed); count == 0 || count > catalog.MaxSteps {
-		return nil, badUsage{fmt.Errorf("a batch takes from 1 to %d steps, not %d", catalog.MaxSteps, count)}
-	}
-	all = append(all, make([]steps.Step, len(listed))...)
 	for i, step := range all {
 		if step.Tool != nil {
-			_, _, err = c.resolve(step.Tool.Name, step.Args)
+			err = c.admit(step.Tool)
 		} else {
 			all[i].Tool, all[i].Args, err = c.resolve(catalog.Get[string](listed[i].(args), "tool"), catalog.Get[args](listed[i].(args), "args"))
 		}
@@ -101,7 +115,7 @@ func (c *call) batch(ctx context.Context) (_ Result, err error) {
 func (s *script) check(ctx context.Context) error {
 	size := 0
 	for i, step := range s.steps {
-		c, err := s.prepare(step.Tool.Name, step.Args)
+		c, err := s.prepareStep(step)
 		if err == nil {
 			size += proto.Size(c.action)
 			err = errors.Join(checkSize(size), c.validateFilter(ctx))

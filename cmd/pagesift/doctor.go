@@ -51,7 +51,7 @@ func (c *cli) doctor(ctx context.Context, stages *pipeline.Pipeline) (failed err
 		{"browser", at(c.stages.BrowserAddr), checkBrowser},
 		{"differ", at(c.stages.DifferAddr), checkDiffer},
 		{"filter", at(c.stages.FilterAddr), checkFilter},
-		{"pipeline", "a page went through all three stages", checkPipeline},
+		{"pipeline", "a page went through all three stages", c.checkPipeline},
 	}
 	for _, check := range checks {
 		// With a stage down the last check could only say so again.
@@ -107,7 +107,7 @@ func checkDiffer(ctx context.Context, stages *pipeline.Pipeline) (string, error)
 }
 
 func checkFilter(ctx context.Context, stages *pipeline.Pipeline) (string, error) {
-	reply, err := filterOnce(ctx, stages.Filter, &pb.FilterRequest{
+	reply, err := client.Filter(ctx, stages.Filter, &pb.FilterRequest{
 		Source: &pb.FilterRequest_Json{Json: "[1, 2]"}, Options: &pb.Options{JqExpression: "add"},
 	})
 	if reply.GetJqError() != "" {
@@ -116,14 +116,17 @@ func checkFilter(ctx context.Context, stages *pipeline.Pipeline) (string, error)
 	return ", jq runs", err
 }
 
-func checkPipeline(ctx context.Context, stages *pipeline.Pipeline) (string, error) {
-	acted, err := openPage(ctx, stages.Browser, nil)
-	if err == nil {
-		_, err = filterOnce(ctx, stages.Filter, &pb.FilterRequest{
-			Source: &pb.FilterRequest_Range{Range: &pb.Range{Session: acted.GetSession(), To: acted.GetSnapshot()}},
-		})
+func (c *cli) checkPipeline(ctx context.Context, stages *pipeline.Pipeline) (string, error) {
+	tools, err := c.newClient(stages)
+	if err != nil {
+		return "", err
 	}
-	return "", err
+	session := tools.NewSession()
+	defer session.Close()
+	if result := session.Call(ctx, "snapshot", nil); result.Failed {
+		return "", errors.New(result.Text)
+	}
+	return "", nil
 }
 
 func (c *cli) healthCommand() *cobra.Command {

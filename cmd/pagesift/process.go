@@ -70,15 +70,19 @@ func (c *cli) withPages(command *cobra.Command, do job) error {
 // withClient is withPages for a command that uses the tools.
 func (c *cli) withClient(command *cobra.Command, do func(context.Context, *client.Client) error) error {
 	return c.withPages(command, func(ctx context.Context, stages *pipeline.Pipeline) error {
-		tools, err := client.New(client.Config{
-			Browser: stages.Browser, Filter: stages.Filter, Files: c.stages.Browser.Files,
-			Capabilities: c.capabilities, ActionTimeout: c.stages.Browser.ActionTimeout,
-			Withheld: c.stages.Browser.Withheld, SaveImages: c.imageResponses == "omit" || c.voice == words.Shell, Voice: c.voice,
-		})
+		tools, err := c.newClient(stages)
 		if err != nil {
 			return usage(err)
 		}
 		return do(ctx, tools)
+	})
+}
+
+func (c *cli) newClient(stages *pipeline.Pipeline) (*client.Client, error) {
+	return client.New(client.Config{
+		Browser: stages.Browser, Filter: stages.Filter, Files: c.stages.Browser.Files,
+		Capabilities: c.capabilities, ActionTimeout: c.stages.Browser.ActionTimeout,
+		Withheld: c.stages.Browser.Withheld, SaveImages: c.imageResponses == "omit" || c.voice == words.Shell, Voice: c.voice,
 	})
 }
 

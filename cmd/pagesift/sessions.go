@@ -62,17 +62,14 @@ func (c *cli) inSession(command *cobra.Command, step steps.Step, flags []string)
 		Build: currentBuild(), Directory: []byte(directory), Settings: c.givenSettings(command),
 		Tool: step.Tool.Name, Arguments: jsonText(step.Args), JsonLines: c.isPiped(catalog.Get[catalog.Args](step.Args, "filter")),
 	}}
-	first, err := firstStep(step)
-	if err != nil {
-		return c.answer(client.Result{Text: client.Explain(err), Failed: true, OnlyError: true, BadUsage: true})
-	}
-	request.OpensPage = first.Tool.Has(catalog.OpensPage) || first.Args["action"] == "new"
-	if request.OpensPage || first.Tool.Has(catalog.SetsUp) || first.Tool.Has(catalog.Acts) && first.Tool.Capability != "" {
-		request.Start = slices.Concat([]string{"hold", "--detached"}, flags, []string{"--session", place.Name})
+	request.Plan = func() (daemon.Plan, error) {
+		return planFor(step, slices.Concat(flags, []string{"--session", place.Name}))
 	}
 	response, err := place.Run(command.Context(), request)
 	if refused, ok := errors.AsType[daemon.StartError](err); ok {
 		return exit{refused.Code, refused}
+	} else if err != nil && client.Failure(err).BadUsage {
+		return c.answer(client.Failure(err))
 	} else if err != nil {
 		return err
 	}
@@ -82,19 +79,20 @@ func (c *cli) inSession(command *cobra.Command, step steps.Step, flags []string)
 	})
 }
 
-// firstStep looks into a batch. It refuses a wrong script here, since there may be no session to do so.
-func firstStep(step steps.Step) (steps.Step, error) {
-	text, given := step.Args["script"].(string)
-	script, err := steps.ParseScript(text)
-	switch {
-	case err != nil:
-		return step, fmt.Errorf("nothing was done, because of %w", err)
-	case len(script) > 0:
-		return script[0], nil
-	case given:
-		return step, errors.New("the script has no steps")
+// planFor says what a step does where no session runs. A batch goes by its first step, and a wrong one starts nothing.
+func planFor(step steps.Step, flags []string) (plan daemon.Plan, err error) {
+	if text, given := step.Args["script"].(string); given {
+		script, err := client.ParseScript(text)
+		if err != nil {
+			return plan, err
+		}
+		step = script[0]
 	}
-	return step, nil
+	plan.OpensPage = step.Tool.Has(catalog.OpensPage) || step.Args["action"] == "new"
+	if plan.OpensPage || step.Tool.Has(catalog.SetsUp) || step.Tool.Has(catalog.Acts) && step.Tool.Capability != "" {
+		plan.Start = append([]string{"hold", "--detached"}, flags...)
+	}
+	return plan, nil
 }
 
 // givenSettings lists the flags with which the command asks for a certain kind of session.

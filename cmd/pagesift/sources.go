@@ -2,7 +2,6 @@ package main
 
 import (
 	"cmp"
-	"crypto/sha256"
 	"fmt"
 	"path/filepath"
 	"slices"
@@ -10,6 +9,8 @@ import (
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
+
+	"github.com/pagesift/pagesift/cmd/pagesift/daemon"
 )
 
 // An assignment gives a flag its value from somewhere other than the command line.
@@ -133,7 +134,7 @@ func (c *cli) browserSettings(command *cobra.Command) map[string]string {
 				values[i], _ = filepath.Abs(value)
 			}
 		}
-		digests[flag.Name] = fmt.Sprintf("%x", sha256.Sum256(fmt.Appendf(nil, "%q", values)))
+		digests[flag.Name] = daemon.Digest(fmt.Sprintf("%q", values))
 	})
 	return digests
 }

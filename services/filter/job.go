@@ -7,7 +7,6 @@ import (
 	"slices"
 	"time"
 
-	"github.com/segmentio/encoding/json"
 	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/status"
 
@@ -231,7 +230,7 @@ func (j *job) page(reply *pb.Reply, draft *render.Draft) (*pb.Reply, error) {
 		reply.Sent = draft.Amend(j.sent, page)
 	}
 	if j.GetJsonLines() { // This view has no records.
-		reply.Text = `{"text":` + string(json.AppendEscape(nil, reply.GetText(), 0)) + "}"
+		reply.Text = words.JSONLine(reply.GetText())
 	}
 	return reply, nil
 }

@@ -27,6 +27,12 @@ const Ready = "ready\n"
 // Command is one step, on its way to a session.
 type Command struct {
 	*pb.RunRequest
+	// Plan is asked only if the session is not running.
+	Plan func() (Plan, error)
+}
+
+// Plan is what a step needs of a session that has yet to start.
+type Plan struct {
 	// Start are the arguments with which this binary would hold the session. Nil means that the step needs one that runs.
 	Start []string
 	// OpensPage lets the step go ahead when the session was lost.
@@ -42,8 +48,12 @@ func (p Place) Run(ctx context.Context, command Command) (response *pb.RunRespon
 			if conn, err = p.awaitProcess(ctx); conn != nil || err != nil {
 				return err
 			}
-			if note, err = p.mayStart(command); err == nil {
-				conn, err = p.start(ctx, command.Start)
+			plan, err := command.Plan()
+			if err != nil {
+				return err
+			}
+			if note, err = p.mayStart(command, plan); err == nil {
+				conn, err = p.start(ctx, plan.Start)
 			}
 			return err
 		})
@@ -84,15 +94,15 @@ func (p Place) awaitProcess(ctx context.Context) (net.Conn, error) {
 }
 
 // mayStart refuses to pass a new session off as the one that a command was meant for.
-func (p Place) mayStart(command Command) (note string, err error) {
+func (p Place) mayStart(command Command, plan Plan) (note string, err error) {
 	record, err := readRecord(p.file(".json"))
-	if err != nil && command.Start == nil {
+	if err != nil && plan.Start == nil {
 		return "", fmt.Errorf("there is no session %q; `pagesift open URL` starts it, and `pagesift sessions` lists the others", p.Name)
 	} else if err != nil {
 		return "", nil
 	}
 	loss := fmt.Sprintf("The session was lost with its pages, logins and refs, because %s", cmp.Or(record.Lost, killed))
-	if !command.OpensPage {
+	if !plan.OpensPage {
 		return "", fmt.Errorf("%s; `pagesift open URL` starts a new one", loss)
 	}
 	for _, setting := range command.GetSettings() {
