@@ -1,20 +1,18 @@
 package axtree
 
 import (
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
-	"unicode"
 
 	"github.com/pagesift/pagesift/services/browser/dom"
 )
 
 // A panel is the redrawn part of a page that a control outside any row belongs to, as a sequence of texts.
 type panel struct {
-	// texts are hashed without their counts and amounts.
-	texts  []uint64
-	counts map[uint64]int
+	// texts are hashed without their counts and amounts, and wordings without any number.
+	texts, wordings []uint64
+	lastWord        string
+	counts          map[uint64]int
 	// starts has, for each surveyed control, how many texts come before it.
 	starts map[*dom.Node]int
 	// losses has, for a panel that this one was compared with, where the texts stand of which that has fewer.
@@ -22,7 +20,7 @@ type panel struct {
 }
 
 // showsAnotherRecord reports whether a redrawn control's panel has exchanged what it says: a text before the control,
-// or several anywhere. One text after it is commonly the control's own result.
+// or anywhere a record's number or several texts. One other text after it is commonly the control's own result.
 func showsAnotherRecord(before, after *survey, old, now *site) bool {
 	if around := after.around(now.place); around.rows != 0 || around.landmark != nil || after.destination(now.node) != "" {
 		return false
@@ -32,7 +30,10 @@ func showsAnotherRecord(before, after *survey, old, now *site) bool {
 	if len(went) == 0 || len(came) == 0 {
 		return false
 	}
-	return went[0] < was.starts[old.node] && came[0] < is.starts[now.node] || len(went) > 1 && len(came) > 1
+	renumbered := func(lost int) bool {
+		return slices.ContainsFunc(came, func(gained int) bool { return was.wordings[lost] == is.wordings[gained] })
+	}
+	return went[0] < was.starts[old.node] && came[0] < is.starts[now.node] || len(went) > 1 && len(came) > 1 || slices.ContainsFunc(went, renumbered)
 }
 
 // panelOf climbs to the ancestor that holds the control's heading, is a section, or was not redrawn.
@@ -68,9 +69,7 @@ func (h *heading) within(outer *place) bool {
 func (s *survey) readPanel(p *panel, n *dom.Node) {
 	state := stateOf(n, s.former)
 	if n.IsText() {
-		if text := namingWords(state.Text); text != 0 {
-			p.texts = append(p.texts, text)
-		}
+		p.add(state.Text)
 		return
 	}
 	start, controls := len(p.texts), len(p.starts)
@@ -85,23 +84,24 @@ func (s *survey) readPanel(p *panel, n *dom.Node) {
 		s.readPanel(p, child)
 	}
 	if isItem(n.Tag, state) && len(p.starts) > controls {
-		p.texts = p.texts[:start]
+		p.texts, p.wordings = p.texts[:start], p.wordings[:start]
 	}
 }
 
-var identifier = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^(?:#\d+|\d{3,}|[A-Za-z]+-?\d[\w-]*)[.,:]?$`) })
-
-// namingWords hashes a text's words, and the numbers that are written as a record's: "#7", "1041" or "INV-7".
-func namingWords(text string) (hash uint64) {
-	for word := range strings.FieldsSeq(text) {
-		if !strings.ContainsAny(word, "0123456789") || !identifier().MatchString(word) {
-			word = strings.Map(func(r rune) rune { return either(unicode.IsLetter(r), r, -1) }, word)
-		}
-		if word != "" {
+func (p *panel) add(text string) {
+	var hash uint64
+	words := strings.Fields(text)
+	for _, word := range words {
+		if word = lettersOf(word); word != "" {
 			hash = mix(hash, hashOf(word))
 		}
 	}
-	return hash
+	if numbers := namingNumbers(p.lastWord, words); hash != 0 || numbers != 0 {
+		p.texts, p.wordings = append(p.texts, mix(hash, numbers)), append(p.wordings, hash)
+	}
+	if len(words) > 0 {
+		p.lastWord = words[len(words)-1]
+	}
 }
 
 // submitsAnotherRecord reports whether a button in the next document may act on what only the server remembers, as in

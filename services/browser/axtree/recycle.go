@@ -112,7 +112,7 @@ func rewrittenItems(n *dom.Node) (rewrites, refills []*rewrite, rekeyed map[*dom
 			rekeyed = map[*dom.Node]bool{}
 		}
 		r.after = readItem(child, false)
-		if key := keyOf(child.Former()); key != 0 && key != keyOf(&child.State) || r.retitled() {
+		if key := keyOf(child.Former()); key != 0 && key != keyOf(&child.State) || r.retitled() || r.renumbered() {
 			rekeyed[child] = true
 		}
 		if !r.after.tooLarge() && len(r.before.pieces) > 0 && !slices.Equal(r.before.pieces, r.after.pieces) {
@@ -281,6 +281,23 @@ func (r *rewrite) retitled() bool {
 	}
 	return !slices.ContainsFunc(r.neighbours, func(n *dom.Node) bool {
 		return !n.Fresh && title(readItem(n, true)) == was || is != "" && n.Live() && title(readItem(n, false)) == is
+	})
+}
+
+// renumbered reports whether an item with controls opens as "Order 17" does, like any neighbours, and now has
+// another number there.
+func (r *rewrite) renumbered() bool {
+	title := func(text itemText) (kind, number string) {
+		return numbered(strings.Join(text.pieces[:min(3, len(text.pieces))], " "))
+	}
+	if r.before.controls == 0 || isControl(r.node, &r.node.State) || r.before.edits {
+		return false
+	}
+	was, former := title(r.before)
+	is, present := title(r.after)
+	return was != "" && was == is && former != present && !r.keepsItsWriting() && !slices.ContainsFunc(r.neighbours, func(n *dom.Node) bool {
+		kind, _ := title(readItem(n, !n.Fresh))
+		return kind != was
 	})
 }
 
