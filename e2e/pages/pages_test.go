@@ -9,6 +9,7 @@
 //	  some text                   the reply holds this
 //	  !other text                 the reply does not
 //	ref go button "Go"            names the ref of the first line with this text in the last reply
+//	meanwhile say("Late")         the page, which has loaded /remote.js, runs this by itself
 //
 // $go is then that ref, $site is the site's address, and $other the same site under another name.
 package pages_test
@@ -74,8 +75,8 @@ func (v variables) expand(text string) string {
 }
 
 func play(t *testing.T, archive *txtar.Archive) {
-	vars, site := variables{}, map[string]string{}
-	server := httptest.NewServer(serve(site))
+	vars, site, remote := variables{}, map[string]string{}, newRemote()
+	server := httptest.NewServer(remote.beside(serve(site)))
 	t.Cleanup(func() { server.CloseClientConnections(); server.Close() })
 	vars["site"], vars["other"] = server.URL, strings.Replace(server.URL, "127.0.0.1", "localhost", 1)
 	t.Chdir(t.TempDir())
@@ -99,6 +100,8 @@ func play(t *testing.T, archive *txtar.Archive) {
 			if text, unwanted := strings.CutPrefix(strings.TrimSpace(rest), "!"); strings.Contains(reply.Text, text) == unwanted {
 				t.Errorf("%s\nwant %s, got:\n%s", step, strings.TrimSpace(rest), reply.Text)
 			}
+		case word == "meanwhile":
+			remote.run(t, rest)
 		case word == "ref":
 			name, text, _ := strings.Cut(rest, " ")
 			match := regexp.MustCompile(`(?m)` + regexp.QuoteMeta(text) + `.*?\[ref=(e\d+)\]|\[ref=(e\d+)\].*` + regexp.QuoteMeta(text)).FindStringSubmatch(reply.Text)
@@ -144,7 +147,7 @@ func open(t *testing.T, configJSON string) *client.Session {
 	return session
 }
 
-// serve answers with the site's files. The query may ask for a delay in ms, a status, a body, a header, or no end.
+// serve answers with the site's files. The query may ask for a delay in ms, a status, a body, padding, a header, or no end.
 func serve(site map[string]string) http.HandlerFunc {
 	return func(w http.ResponseWriter, r *http.Request) {
 		query := r.URL.Query()
@@ -168,7 +171,8 @@ func serve(site map[string]string) http.HandlerFunc {
 		} else if !found && r.URL.Path != "/api" {
 			w.WriteHeader(http.StatusNotFound)
 		}
-		_, _ = w.Write([]byte(body + query.Get("body")))
+		pad, _ := strconv.Atoi(query.Get("pad"))
+		_, _ = w.Write([]byte(strings.Repeat(" ", pad) + body + query.Get("body")))
 		if query.Has("endless") {
 			_ = http.NewResponseController(w).Flush()
 			<-r.Context().Done()

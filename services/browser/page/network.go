@@ -22,7 +22,7 @@ const (
 	// Chromium keeps bodies for later reading in buffers of these sizes.
 	mostBodyBytes = 32 << 20
 	longestBody   = 8 << 20
-	// A body up to this size is searched for credentials.
+	// A body up to this size is searched for credentials at once.
 	longestSearchedBody = 8 << 10
 )
 

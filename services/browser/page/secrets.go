@@ -57,26 +57,37 @@ func (m *Mirror) shown(doc *dom.Document, first bool) iter.Seq[string] {
 
 const (
 	// mostSearches bounds the responses that are being searched at once.
-	mostSearches = 32
-	searchWait   = 100 * time.Millisecond
+	mostSearches   = 32
+	searchWait     = 100 * time.Millisecond
+	longSearchWait = 2 * time.Second
 )
 
-// search tells the masker of the credentials in a short JSON response, such as the answer to a login.
+// search tells the masker of the credentials in a JSON response, such as the answer to a login. A long one, or one of
+// very many, is read later unless a reply needs it.
 func (tr *Traffic) search(r *Request) {
-	if r.Static() || r.Size == 0 || r.Size > longestSearchedBody || !strings.Contains(r.ResponseHeaders["content-type"], "json") {
+	if r.Static() || r.Size == 0 || r.Size > longestBody || !strings.Contains(r.ResponseHeaders["content-type"], "json") {
 		return
 	}
+	session, ask := r.session, cdp.NetworkGetResponseBody{RequestID: cdp.NetworkRequestID(r.id)}
+	learn := func(ctx context.Context, call *cdp.Call) {
+		body, _ := cdp.As[cdp.Body](call.Wait(ctx)) // one that is not held has nothing to tell
+		tr.group.Masker.AddBody(string(body.Bytes()))
+	}
 	tr.searches = slices.DeleteFunc(tr.searches, func(search context.Context) bool { return search.Err() != nil })
-	if len(tr.searches) == mostSearches {
+	if r.Size > longestSearchedBody || len(tr.searches) == mostSearches {
+		tr.group.Masker.Postpone(func() {
+			ctx, cancel := context.WithTimeout(session.Life(), longSearchWait)
+			defer cancel()
+			learn(ctx, session.Start(ask))
+		})
 		return
 	}
 	search, done := context.WithCancel(r.session.Life())
 	tr.searches = append(tr.searches, search)
-	call := r.session.Start(cdp.NetworkGetResponseBody{RequestID: cdp.NetworkRequestID(r.id)})
-	r.session.Go(func() {
+	call := session.Start(ask)
+	session.Go(func() {
 		defer done()
-		body, _ := cdp.As[cdp.Body](call.Wait(search)) // one that is not held has nothing to tell
-		tr.group.Masker.AddBody(string(body.Bytes()))
+		learn(search, call)
 	})
 }
 

@@ -33,15 +33,16 @@ var keywords = []string{
 // Frame hides the secrets in every string of a frame. Its messages are shared between snapshots, so those that
 // change are replaced with copies. Masking on the way out also covers text that is older than the secret.
 func (m *Masker) Frame(frame *pb.SnapshotFrame) {
-	m.mu.RLock()
-	defer m.mu.RUnlock()
-	header := frame.GetHeader()
-	w := walk{search: search{Masker: m}, acrossDocuments: len(frame.Before) > 0 && header.GetBefore().GetDocument() != header.GetAfter().GetDocument()}
-	if header.GetOutcome().GetResultKind() == pb.ResultKind_RESULT_KIND_MARKDOWN {
-		w.result = inPage
-	}
-	root := reflect.ValueOf(frame)
-	if masked := w.message(root, planOf(root.Type())); masked.IsValid() {
+	header, root := frame.GetHeader(), reflect.ValueOf(frame)
+	var masked reflect.Value
+	m.knowingAll(func(s *search) {
+		w := walk{search: s, acrossDocuments: len(frame.Before) > 0 && header.GetBefore().GetDocument() != header.GetAfter().GetDocument()}
+		if header.GetOutcome().GetResultKind() == pb.ResultKind_RESULT_KIND_MARKDOWN {
+			w.result = inPage
+		}
+		masked = w.message(root, planOf(root.Type()))
+	})
+	if masked.IsValid() {
 		copyFields(root, masked)
 	}
 	markNewPasswords(frame)
@@ -104,7 +105,7 @@ type position struct {
 
 // A walk meets the old snapshot before the new one. Its methods return the zero Value for what needs no change.
 type walk struct {
-	search
+	*search
 	at              position
 	acrossDocuments bool
 	result          setting

@@ -30,7 +30,8 @@ const (
 type Masker struct {
 	named map[string]string
 
-	used atomic.Bool // something has been masked
+	used      atomic.Bool // something has been masked
+	postponed postponed
 
 	mu     sync.RWMutex
 	strong index
@@ -206,10 +207,9 @@ func (m *Masker) Text(text string) string { return m.mask(text, inPage) }
 func (m *Masker) Data(text string) string { return m.mask(text, inData) }
 
 func (m *Masker) mask(text string, in setting) string {
-	m.mu.RLock()
-	defer m.mu.RUnlock()
-	s := search{Masker: m}
-	return m.replace(text, s.find(text, in))
+	var spans []span
+	m.knowingAll(func(s *search) { spans = s.find(text, in) })
+	return m.replace(text, spans)
 }
 
 // A setting is the kind of text that is searched.
@@ -234,10 +234,15 @@ type span struct {
 type search struct {
 	*Masker
 	buffer []byte
+	// A wary search doubts, and gives up, once it meets what may be a secret that is not yet known.
+	wary, doubts bool
 }
 
 // find returns the parts of a text to hide, in order and apart.
 func (s *search) find(text string, in setting) []span {
+	if s.doubts = s.doubts || s.wary && in != inMarkup && mayHoldCredential(text); s.doubts {
+		return nil
+	}
 	if in == inField || in == inData {
 		whole := text
 		if in == inData {
