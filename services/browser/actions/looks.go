@@ -25,8 +25,8 @@ func (c *Call) noteLooks() {
 		}
 		outcome.Looks = append(outcome.Looks, fmt.Sprintf("%s %s: %s.", verb, c.pointOut(look.Element), snapshot.Message(strings.Join(look.How, ", "))))
 	}
-	if more > 0 {
-		outcome.Looks = append(outcome.Looks, fmt.Sprintf("And %d more.", more))
+	if more {
+		outcome.Looks = append(outcome.Looks, "And others.")
 	}
 }
 

@@ -20,14 +20,14 @@ func (t *Tab) MayLookDifferent() bool { return len(t.restyled) > 0 }
 // ForgetLooks keeps what one action restyled from being told of the next.
 func (t *Tab) ForgetLooks() { t.restyled = nil }
 
-// Looks asks those sensors what shows of it. It returns the first few, and the count of the others.
-func (t *Tab) Looks(ctx context.Context) (looks []Look, more int) {
+// Looks asks those sensors what shows of it. It returns the first few, and whether there are others.
+func (t *Tab) Looks(ctx context.Context) (looks []Look, more bool) {
 	for _, v := range t.restyled {
 		if v.late || v.doc == nil {
 			continue
 		}
 		answer, _ := t.ask(ctx, v.call("readLooks")) // a document that does not answer has none to give
-		more += int(answer.Get("more").Int())
+		more = more || answer.Get("more").Bool()
 		for _, seen := range answer.Get("looks").Array() {
 			look := Look{Element: v.owner, Scrolled: seen.Get("scrolled").Bool()}
 			if id := int(seen.Get("id").Int()); id != 0 {

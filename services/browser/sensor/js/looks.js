@@ -5,9 +5,7 @@ import { OUT_OF_SIGHT } from './flags.js';
 import { closest, isConnected, isShown, matches } from './natives.js';
 import { restylingsOf } from './restyling.js';
 
-/** @typedef {import('./restyling.js').Restyling} Restyling */
-
-const MOST_NOTED = 200, MOST_LOOKS = 3;
+const MOST_NOTED = 200, MOST_LOOKS = 3, MOST_WEIGHED = 200;
 // What changed by itself this shortly before the press is still doing so.
 const RESTLESS_FOR = 1500;
 const PRESSABLE = 'button, a, input, select, textarea, summary, label, [role=button], [role=link], [role=tab], [role=menuitem]';
@@ -77,11 +75,11 @@ function isOnShow(element) {
 
 /**
  * Whether a restyling is only a control's answer to the pointer or the focus.
- * @param {Restyling} restyling
- * @param {Element} cause The element whose attribute changed.
+ * @param {import('./restyling.js').Candidate} candidate
+ * @param {string} text
  * @param {Element} control
  */
-function isFeedback({ element, text }, cause, control) {
+function isFeedback({ element, cause }, text, control) {
   if (BEYOND_FEEDBACK.test(text) && element.textContent.trim()) return false;
   if (control.contains(element)) return true;
   if (!matches(control, 'input, select, textarea')) return element.contains(control) && element.textContent.trim() === control.textContent.trim();
@@ -94,7 +92,7 @@ function isFeedback({ element, text }, cause, control) {
 /** @type {(distance: number, back: string, forth: string) => string[]} */
 const wayScrolled = (distance, back, forth) => Math.abs(distance) > 1 ? [`${Math.abs(distance)} px ${distance < 0 ? back : forth}`] : [];
 
-/** The first few elements that look different, each with how, and the count of the others. ID 0 is the page. */
+/** The first few elements that look different, each with how, and whether there are others. ID 0 is the page. */
 export function readLooks() {
   if (!sincePress) return {};
   const { at, attributes, scrolls } = sincePress, controls = [...sincePress.controls, focusedControl() ?? []].flat();
@@ -108,11 +106,14 @@ export function readLooks() {
   }
   /** @type {Map<Element, Set<string>>} */
   const restyled = new Map();
-  for (const [cause, restyling] of restylingsOf([...attributes].filter(([element]) => isOurs(element)))) {
-    const { element, text } = restyling;
-    if (!isOnShow(element) || controls.some((control) => isFeedback(restyling, cause, control))) continue;
-    restyled.set(element, (restyled.get(element) ?? new Set()).add(text));
+  let weighed = 0;
+  for (const [candidate, describe] of restylingsOf([...attributes].filter(([element]) => isOurs(element)))) {
+    const { element } = candidate, texts = restyled.get(element) ?? new Set();
+    if (texts.size >= MOST_LOOKS || !isOnShow(element)) continue;
+    const text = describe();
+    if (text && !controls.some((control) => isFeedback(candidate, text, control))) restyled.set(element, texts.add(text));
+    if (restyled.size > MOST_LOOKS || ++weighed >= MOST_WEIGHED) break;
   }
-  for (const [element, texts] of restyled) looks.push({ id: recordOf(element)?.id, how: [...texts].slice(0, MOST_LOOKS) });
-  return { looks: looks.slice(0, MOST_LOOKS), more: Math.max(0, looks.length - MOST_LOOKS) };
+  for (const [element, texts] of restyled) looks.push({ id: recordOf(element)?.id, how: [...texts] });
+  return { looks: looks.slice(0, MOST_LOOKS), more: looks.length > MOST_LOOKS };
 }

@@ -1,15 +1,20 @@
-// Works out, from attributes' old values alone, which declarations have begun or ceased to apply. The page is not touched.
+// Works out, from attributes' old values alone, which properties another declaration now decides. The page is not touched.
 
-import { attribute, matches, rootOf } from './natives.js';
-import { foreignSheets } from './rules.js';
+import { decidingStyle, declares, pageRulesOf, subjectsOfRule } from './cascade.js';
+import { attribute, openShadowRoot, parentNode, rootOf } from './natives.js';
+import { makesNoDifference } from './showing.js';
 
-/** @typedef {{element: Element, text: string}} Restyling */
+/**
+ * @typedef {import('./cascade.js').PageRule} PageRule
+ * @typedef {{element: Element, pseudo: string, name: string, cause: Element}} Candidate A property that may have changed.
+ * @typedef {{cause: Element, former: HTMLElement, names: string[]}} Alteration `former` has the old values of those attributes.
+ */
 
 const SHOWING = new RegExp('^(--.*|(max-|min-)?(width|height)|(-webkit-)?line-clamp|text-(decoration-line|overflow|wrap-mode)|color|fill|' +
   'background-(color|position-x|size)|border-(top|bottom|left)-color|font-(weight|style|size)|z-index|order|opacity|filter|clip-path|' +
   'transform|translate|rotate|scale|left|right|top|bottom|margin-(left|top)|flex-(basis|grow|direction)|grid-template-(rows|columns)|stroke-dash.*)$');
 const LONGEST_VALUE = 40, MOST_MATCHES = 50;
-const SIMPLE_TEST = /\.(?:\\.|[\w\u0080-\uffff-])+|\[[^\]]*\]/g;
+const SIMPLE_TEST = /\.(?:\\[\da-f]{1,6} ?|\\.|[\w\u0080-\uffff-])+|\[[^\]]*\]/gi;
 
 /** @param {[string, string | null][]} attributes */
 function standInWith(attributes) {
@@ -21,103 +26,143 @@ function standInWith(attributes) {
   return standIn;
 }
 
-/** @type {(style: CSSStyleDeclaration, name: string) => string} */
-function briefValue(style, name) {
-  const value = style.getPropertyValue(name);
-  return value.length > LONGEST_VALUE ? '…' : value;
-}
+const inlineStyleOf = (/** @type {Element} */ element) => standInWith([['style', attribute(element, 'style')]]).style;
 
 /**
+ * A selector for one element of a tree.
  * @param {Element} element
- * @param {CSSStyleDeclaration} former
- * @returns {Generator<Restyling>}
+ * @returns {string}
  */
-function* inlineChanges(element, former) {
-  const { style } = standInWith([['style', attribute(element, 'style')]]);
-  for (const name of new Set([...style, ...former])) {
-    if (!SHOWING.test(name) || style.getPropertyValue(name) === former.getPropertyValue(name)) continue;
-    const [is, was] = [briefValue(style, name), briefValue(former, name)];
-    yield { element, text: !is ? `${name} no longer ${was}` : was ? `${name} ${is} (was ${was})` : `${name} ${is}` };
-  }
+function selectorFor(element) {
+  const parent = /** @type {ParentNode} */ (parentNode(element));
+  let place = 1;
+  for (let before = element; (before = Reflect.get(Element.prototype, 'previousElementSibling', before));) place++;
+  return parent instanceof Element ? `${selectorFor(parent)} > :nth-child(${place})` : `:nth-child(${place}):not(* > *)`;
 }
 
 /**
- * The style rules in force, each with its whole selector.
- * @param {CSSStyleSheet | CSSGroupingRule | CSSStyleRule} holder
- * @param {string} outer
- * @returns {Generator<[string, CSSStyleRule]>}
+ * How the tests start whose answers an alteration may have changed.
+ * @param {Alteration} alteration
  */
-function* rulesWithin(holder, outer) {
-  if ('media' in holder && holder.media.mediaText && !matchMedia(holder.media.mediaText).matches) return;
-  let rules;
-  try {
-    rules = holder.cssRules;
-  } catch {
-    rules = foreignSheets.get(/** @type {CSSStyleSheet} */ (holder).href ?? '')?.cssRules ?? [];
+function marksOf({ cause, former, names }) {
+  const now = (attribute(cause, 'class') ?? '').split(/\s+/), then = [...former.classList];
+  const classes = names.includes('class') ? [...now, ...then].filter((name) => name && now.includes(name) !== then.includes(name)) : [];
+  return [...classes.map((name) => `.${CSS.escape(name)}`), ...names.filter((name) => name !== 'style').map((name) => `[${name}`)];
+}
+
+/** What an action's alterations have done to the styles of one document or shadow tree. */
+class Restyler {
+  /**
+   * @param {Document | ShadowRoot} root
+   * @param {Alteration[]} alterations
+   */
+  constructor(root, alterations) {
+    this.root = root;
+    this.alterations = alterations;
+    this.rules = pageRulesOf(root);
+    this.byMark = Map.groupBy(alterations.flatMap((alteration) => marksOf(alteration).map((mark) => ({ mark, ...alteration }))), ({ mark }) => mark);
+    /** @type {Map<string, PageRule[]>} */
+    this.declaring = new Map();
+    /** @type {Map<string, string>} */
+    this.formerTests = new Map();
   }
-  for (const rule of rules) {
-    if (rule instanceof CSSStyleRule) {
-      const selector = outer ? rule.selectorText.replaceAll('&', `:is(${outer})`) : rule.selectorText;
-      yield [selector, rule];
-      if (rule.cssRules.length) yield* rulesWithin(rule, selector);
-    } else if (rule instanceof CSSImportRule) {
-      if (rule.styleSheet) yield* rulesWithin(rule.styleSheet, '');
-    } else if (rule instanceof CSSGroupingRule) {
-      yield* rulesWithin(rule, outer);
+
+  /** @param {string} test */
+  alteredFor(test) {
+    return this.byMark.get(test[0] === '.' ? test : test.replace(/(^\[[\w-]+).*/s, '$1')) ?? [];
+  }
+
+  /** Rewrites a selector to match now what it matched before. */
+  asItWas = (/** @type {string} */ selector) => selector.replace(SIMPLE_TEST, (test) => {
+    const altered = this.alteredFor(test);
+    if (altered.length && !this.formerTests.has(test)) {
+      const those = (/** @type {boolean} */ matched) => altered.filter(({ former }) => former.matches(`:is(${test})`) === matched).map(({ cause }) => selectorFor(cause));
+      this.formerTests.set(test, `:is(${[test, ...those(true)]}):not(:is(${those(false)}))`);
+    }
+    return this.formerTests.get(test) ?? test;
+  });
+
+  /** @returns {Generator<Candidate>} */
+  * candidates() {
+    for (const { cause, former, names } of this.alterations) {
+      if (!names.includes('style')) continue;
+      const style = inlineStyleOf(cause);
+      for (const name of new Set([...style, ...former.style])) {
+        if (SHOWING.test(name) && style.getPropertyValue(name) !== former.style.getPropertyValue(name)) yield { element: cause, pseudo: '', name, cause };
+      }
+    }
+    for (const rule of this.byMark.size ? this.rules : []) {
+      if (!rule.selector.match(SIMPLE_TEST)?.some((test) => this.alteredFor(test).length)) continue;
+      const names = [...rule.style].filter((name) => SHOWING.test(name));
+      for (const { selector, pseudo } of names.length ? subjectsOfRule(rule) : []) {
+        const causes = (selector.match(SIMPLE_TEST) ?? []).flatMap((test) => this.alteredFor(test)).map(({ cause }) => cause);
+        for (const element of causes.length ? this.answeringAnew(selector) : []) {
+          const cause = causes.find((one) => Node.prototype.contains.call(one, element)) ?? causes[0];
+          for (const name of names) yield { element, pseudo, name, cause };
+        }
+      }
     }
   }
-}
 
-/** @type {(element: Element, selector: string) => Element[]} */
-const matchesFrom = (element, selector) => [...matches(element, selector) ? [element] : [], ...Element.prototype.querySelectorAll.call(element, selector)];
-
-/**
- * Compares what a rule matches with what it did. In the selector as it was, `:scope` gives the element its old answers.
- * @param {Element} cause
- * @param {Element} former Has the old values of the attributes that changed.
- * @param {string[]} names Of those attributes.
- * @param {[string, CSSStyleRule][]} rules
- * @returns {Generator<Restyling>}
- */
-function* ruleChanges(cause, former, names, rules) {
-  const classes = !names.includes('class') ? [] :
-    [...former.classList, ...cause.classList].filter((name) => former.classList.contains(name) !== cause.classList.contains(name));
-  const marks = [...classes.map((name) => `.${CSS.escape(name)}`), ...names.map((name) => `[${name}`)];
-  for (const [whole, { style }] of rules) {
-    if (!marks.some((mark) => whole.includes(mark))) continue;
-    const selector = whole.replace(/::(before|after|marker)/g, '');
-    let now, then;
+  /**
+   * The first elements that have begun or ceased to match a selector.
+   * @param {string} selector
+   */
+  answeringAnew(selector) {
+    const query = (this.root instanceof Document ? Document : DocumentFragment).prototype.querySelectorAll, then = this.asItWas(selector);
     try {
-      const asItWas = selector.replace(SIMPLE_TEST, (test) => !marks.includes(test[0] === '.' ? test : test.replace(/(^\[[\w-]+).*/s, '$1')) ? test :
-        matches(former, test) ? `:is(${test}, :scope)` : `${test}:not(:scope)`);
-      [now, then] = [new Set(matchesFrom(cause, selector)), new Set(matchesFrom(cause, asItWas))];
+      const [matching, matched] = [selector, then].map((one) => new Set(query.call(this.root, one)));
+      return [...matching.symmetricDifference(matched)].slice(0, MOST_MATCHES);
     } catch {
-      continue; // A style sheet takes selectors that a query does not.
+      return []; // A style sheet takes selectors that a query does not.
     }
-    const differing = [...now, ...then].filter((element) => now.has(element) !== then.has(element)).slice(0, MOST_MATCHES);
-    for (const name of differing.length ? style : []) {
-      if (!SHOWING.test(name)) continue;
-      const value = briefValue(style, name) || '…';
-      for (const element of differing) yield { element, text: `${name} ${now.has(element) ? '' : 'no longer '}${value}` };
-    }
+  }
+
+  /**
+   * Says how a property has changed, or nothing if it has not.
+   * @param {Candidate} candidate
+   */
+  describe(candidate) {
+    const { element, name } = candidate, altered = this.alterations.find(({ cause }) => cause === element);
+    const rules = this.declaring.get(name) ?? this.rules.filter(({ style }) => declares(style, name));
+    this.declaring.set(name, rules);
+    const inline = inlineStyleOf(element), classes = attribute(element, 'class') ?? '';
+    const styles = [
+      decidingStyle(candidate, rules, { inline, classes, rewrite: (selector) => selector }),
+      decidingStyle(candidate, rules, {
+        inline: altered?.names.includes('style') ? altered.former.style : inline,
+        classes: altered?.names.includes('class') ? altered.former.className : classes,
+        rewrite: this.asItWas,
+      }),
+    ];
+    const [is, was] = styles.map((style) => style && (style.getPropertyValue(name) || style.cssText));
+    if (is === was || makesNoDifference(candidate, is, was) || (name.startsWith('--') && !this.uses(name))) return '';
+    const [now, before] = styles.map((style) => style?.getPropertyValue(name) ?? '').map((value) => value && value.length <= LONGEST_VALUE ? value : '…');
+    return is === undefined ? `${name} no longer ${before}` : was === undefined || before === '…' ? `${name} ${now}` : `${name} ${now} (was ${before})`;
+  }
+
+  /** @param {string} variable */
+  uses(variable) {
+    this.declarations ??= [
+      ...this.rules.map(({ style }) => style.cssText),
+      ...[...this.root.querySelectorAll('[style*="var("]')].map((element) => attribute(element, 'style')),
+    ].join();
+    // A custom element's own sheets may read it.
+    return this.declarations.includes(`(${variable}`) || this.alterations.some(({ cause }) => openShadowRoot(cause));
   }
 }
 
 /**
  * @param {[Element, Map<string, string | null>][]} changed Elements, with the old values of their attributes.
- * @returns {Generator<[Element, Restyling]>} Each restyling after the element that caused it.
+ * @returns {Generator<[Candidate, () => string]>} What may have been restyled, and the costlier question of how.
  */
 export function* restylingsOf(changed) {
-  /** @type {Map<Document | ShadowRoot, [string, CSSStyleRule][]>} */
-  const rulesByRoot = new Map();
-  for (const [cause, olds] of changed) {
-    const differing = [...olds].filter(([name, old]) => old !== attribute(cause, name)), former = standInWith(differing);
-    const names = differing.map(([name]) => name).filter((name) => name !== 'style'), root = rootOf(cause);
-    if (names.length < differing.length) for (const restyling of inlineChanges(cause, former.style)) yield [cause, restyling];
-    if (!names.length) continue;
-    const rules = rulesByRoot.get(root) ??
-      [...root.styleSheets, ...root.adoptedStyleSheets].flatMap((sheet) => sheet.disabled ? [] : [...rulesWithin(sheet, '')]);
-    rulesByRoot.set(root, rules);
-    for (const restyling of ruleChanges(cause, former, names, rules)) yield [cause, restyling];
+  const alterations = changed.flatMap(([cause, olds]) => {
+    const differing = [...olds].filter(([name, old]) => old !== attribute(cause, name));
+    return differing.length ? [{ cause, former: standInWith(differing), names: differing.map(([name]) => name) }] : [];
+  });
+  for (const [root, own] of Map.groupBy(alterations, ({ cause }) => rootOf(cause))) {
+    const restyler = new Restyler(root, own);
+    for (const candidate of restyler.candidates()) yield [candidate, () => restyler.describe(candidate)];
   }
 }
