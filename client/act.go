@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/pagesift/pagesift/internal/catalog"
@@ -49,7 +50,11 @@ func (c *call) do(ctx context.Context) (acted *pb.ActResponse, saved string, err
 func (c *call) report(ctx context.Context, acted *pb.ActResponse) (Result, error) {
 	d := &diff{from: c.pages.baseline, to: acted.GetSnapshot(), acted: acted, started: c.started, options: c.options.with(c.ownFilter(), c.started)}
 	d.sent, d.tokensLeft = append([]byte{}, c.pages.sent...), c.tokensLeft
-	c.pages.last = d
+	d.glimpses, d.step = slices.DeleteFunc(slices.Clone(c.pages.glimpses), func(g *pb.Glimpse) bool { return g.GetSnapshot() > d.to }), c.step
+	if !c.played {
+		c.pages.ofSteps = nil
+	}
+	c.hold(d)
 	reply, unmet, err := c.await(ctx, d)
 	if err != nil {
 		c.preface = joinLines(c.preface, acted.GetFailure())
@@ -64,10 +69,22 @@ func (c *call) report(ctx context.Context, acted *pb.ActResponse) (Result, error
 	return Result{Text: joinLines(c.remark(failure), reply.GetText(), c.remark(unmet)), Failed: failure != "", Reply: reply}, nil
 }
 
+// hold makes a diff the one that `changes` reads again, and keeps it for its later pages if another will follow.
+func (t *turn) hold(d *diff) {
+	if t.pages.last = d; d.step == 0 {
+		return
+	}
+	if t.pages.ofSteps == nil {
+		t.pages.ofSteps = map[int]*diff{}
+	}
+	t.pages.ofSteps[d.step] = d
+}
+
 // tell brings the user up to the end of a diff.
 func (t *turn) tell(d *diff) {
 	t.told, t.pages.untold = d, false
 	t.pages.baseline, t.pages.reached = max(t.pages.baseline, d.to), max(t.pages.reached, d.to)
+	t.pages.glimpses = slices.DeleteFunc(t.pages.glimpses, func(g *pb.Glimpse) bool { return g.GetSnapshot() <= d.to })
 }
 
 // await reads a diff, and moves its end on until it holds what the call waits for. If time runs out, unmet says so.

@@ -72,5 +72,6 @@ func (c *call) since(ctx context.Context) (Result, error) {
 		return Result{}, err
 	}
 	o := c.options.with(args{"differentialSnapshots": true}, c.started).with(c.ownFilter(), c.started)
+	c.pages.glimpse(acted.GetSnapshot(), false)
 	return c.show(c.filter(ctx, &diff{from: from, to: acted.GetSnapshot(), options: o, onePage: true}, &pb.FilterRequest{}))
 }

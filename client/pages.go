@@ -15,7 +15,10 @@ import (
 	pb "github.com/pagesift/pagesift/proto/pagesift/v1"
 )
 
-const closeTimeout = 5 * time.Second
+const (
+	closeTimeout = 5 * time.Second
+	mostGlimpses = 32
+)
 
 var errPagesLost = errors.New("the browser session was idle for too long or its service stopped, so its pages are gone; navigate to start again")
 
@@ -30,6 +33,10 @@ type pages struct {
 	// reached is the snapshot at which the newest action ended, told or not.
 	reached uint64
 	last    *diff
+	// ofSteps are the diffs that the last script gave before its last, by their steps.
+	ofSteps map[int]*diff
+	// glimpses are the views that have shown something since the baseline.
+	glimpses []*pb.Glimpse
 	// checkpoints are snapshots, by their names.
 	checkpoints map[string]uint64
 	// sent is the filter's account of the lines that the user has been given.
@@ -52,6 +59,17 @@ type diff struct {
 	text string
 	// onePage is set in a comparison with a checkpoint.
 	onePage bool
+	// glimpses are the views that the user had within it.
+	glimpses []*pb.Glimpse
+	// step is set where a script goes on to give another diff.
+	step int
+}
+
+// glimpse notes a view, so that the next diff follows what it showed.
+func (p *pages) glimpse(snapshot uint64, anyLine bool) {
+	if p.baseline != 0 {
+		p.glimpses = append(p.glimpses[max(0, len(p.glimpses)+1-mostGlimpses):], &pb.Glimpse{Snapshot: snapshot, AnyLine: anyLine})
+	}
 }
 
 // needed lists the snapshots that may be read again.
@@ -74,7 +92,7 @@ func (p *pages) lastEnd() uint64 {
 // startOver forgets what the user has seen.
 func (s *Session) startOver() {
 	if s.pages != nil {
-		s.pages.baseline, s.pages.sent = 0, nil
+		s.pages.baseline, s.pages.sent, s.pages.glimpses = 0, nil, nil
 	}
 }
 

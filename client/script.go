@@ -133,6 +133,10 @@ func (s *script) play(ctx context.Context, i int) error {
 	c := s.calls[i]
 	c.started = time.Now()
 	defer s.shareBudget()()
+	if slices.ContainsFunc(s.calls[i+1:], (*call).givesDiff) {
+		s.step = i + 1
+		defer func() { s.step = 0 }()
+	}
 	switch {
 	case c.tool.Name == "changes" && !c.compares() && s.unreported != nil:
 		return s.reportAs(ctx, c)
@@ -145,6 +149,9 @@ func (s *script) play(ctx context.Context, i int) error {
 			s.unreported = nil
 		}
 		return err
+	}
+	if !s.played && s.pages != nil {
+		s.pages.ofSteps = nil
 	}
 	s.played = true
 	reporter := s.reporter(i)
@@ -162,6 +169,8 @@ func (s *script) play(ctx context.Context, i int) error {
 	return s.reportAs(ctx, reporter)
 }
 
+func (c *call) givesDiff() bool { return c.acts() || c.tool.Name == "changes" && !c.compares() }
+
 func (c *call) showsPage() bool {
 	return slices.Contains([]string{"find", "read", "snapshot"}, c.tool.Name) && c.output() == ""
 }
@@ -172,7 +181,7 @@ func (s *script) reporter(i int) *call {
 	switch {
 	case c.ownFilter() != nil:
 		return &call{turn: s.turn, tool: c.tool, args: args{"filter": c.ownFilter()}, started: c.started}
-	case slices.ContainsFunc(later, func(c *call) bool { return c.acts() || c.tool.Name == "changes" && !c.compares() }):
+	case slices.ContainsFunc(later, (*call).givesDiff):
 		return nil
 	}
 	return s.call

@@ -92,6 +92,8 @@ type turn struct {
 	played, viewed bool
 	// tokensLeft lowers the budget for the later parts of a batch's answer.
 	tokensLeft int
+	// step is that of a script which is under way, if a later one may give a diff.
+	step int
 }
 
 func (s *Session) inTurn(ctx context.Context, request Request, do func(context.Context, *turn) (Result, error)) Result {

@@ -1,6 +1,8 @@
 package client
 
 import (
+	"bytes"
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -19,7 +21,11 @@ func (c *call) look(ctx context.Context, o options, request *pb.FilterRequest) (
 	if err != nil {
 		return nil, err
 	}
-	return c.view(ctx, acted, o, request)
+	reply, err := c.view(ctx, acted, o, request)
+	if isRead := request.GetRead() != nil; err == nil && c.showsPage() && (isRead || !bytes.Equal(reply.GetSent(), c.pages.sent)) {
+		c.pages.glimpse(cmp.Or(acted.GetBefore(), acted.GetSnapshot()), isRead)
+	}
+	return reply, err
 }
 
 func (c *call) view(ctx context.Context, acted *pb.ActResponse, o options, request *pb.FilterRequest) (*pb.Reply, error) {
@@ -107,16 +113,29 @@ func (c *call) networkRequests(ctx context.Context) (Result, error) {
 
 // changes reads the last action's range again. A later page without a filter continues the reply before it.
 func (c *call) changes(ctx context.Context) (Result, error) {
-	switch {
+	switch step := int(catalog.Get[float64](c.args, "step")); {
 	case c.pages != nil && c.pages.isGone():
 		return Result{}, errPagesLost
+	case step != 0 && (c.pages == nil || c.pages.ofSteps[step] == nil):
+		return Result{}, fmt.Errorf("no diff of a step %d is held: a script's earlier diffs last until the next action", step)
+	case step != 0:
+		return c.readAgain(ctx, c.pages.ofSteps[step])
 	case c.pages != nil && c.pages.untold:
 		// The last action was cancelled, or its reply failed.
 		return c.perform(ctx)
 	case c.pages == nil || c.pages.last == nil:
 		return Result{}, errors.New("there are no changes yet, because no action has been done")
 	}
-	again := *c.pages.last
+	if c.pages.last.step != c.step { // A step's diff keeps its own filter and pages.
+		own := *c.pages.last
+		own.step = c.step
+		c.hold(&own)
+	}
+	return c.readAgain(ctx, c.pages.last)
+}
+
+func (c *call) readAgain(ctx context.Context, d *diff) (Result, error) {
+	again := *d
 	if c.ownFilter() != nil || catalog.Get[float64](c.args, "page") < 2 {
 		again.options, again.tokensLeft = c.options.with(c.ownFilter(), again.started), c.tokensLeft
 	}
@@ -124,7 +143,9 @@ func (c *call) changes(ctx context.Context) (Result, error) {
 	if err != nil {
 		return Result{}, err
 	}
-	*c.pages.last, c.repeated, c.pages.sent = again, c.pages.last, reply.GetSent()
+	if *d, c.repeated = again, d; d.to == c.pages.last.to { // An older diff's lines may have changed or gone since.
+		c.pages.sent = reply.GetSent()
+	}
 	return Result{Text: reply.GetText(), Reply: reply}, nil
 }
 

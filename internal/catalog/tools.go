@@ -119,7 +119,7 @@ func viewTools() []Tool {
 		{Name: "changes", Traits: Looks | UnderDialog, About: "The last diff again, or the diff since a checkpoint",
 			Example: "changes --pattern Total", Params: []Param{
 				Text("since", "").help("a checkpoint's name"), boolean("layout", "Also moves, sizes, colours").help("with since, also what moved, resized or was restyled"),
-				filterParam(), page(),
+				filterParam(), page(), count("step", "").help("with page, the step of the last script whose diff to go on with"),
 			}},
 		{Name: "checkpoint", Traits: Looks, About: "Name the page's state, to compare after an edit", Example: "checkpoint before",
 			Params: []Param{Text("name", "").needed()}},

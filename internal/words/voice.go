@@ -4,6 +4,7 @@ package words
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/pagesift/pagesift/internal/catalog"
 	pb "github.com/pagesift/pagesift/proto/pagesift/v1"
@@ -21,18 +22,19 @@ const (
 // Tool names a tool of the catalog: browser_file_upload, or `pagesift upload`.
 func (v Voice) Tool(name string) string { return v.With(name, "", nil) }
 
-// With names a call with one argument: browser_changes with page=2, or `pagesift changes --page 2`.
-func (v Voice) With(name, param string, value any) string {
-	tool := catalog.Find(name)
+// With names a call with one argument: browser_changes with page=2, or `pagesift changes --page 2`. Any more come
+// from Argument.
+func (v Voice) With(name, param string, value any, more ...string) string {
+	tool, arguments := catalog.Find(name), append([]string{v.Argument(param, value)}, more...)
 	switch {
 	case v == Shell && param == "":
 		return fmt.Sprintf("`pagesift %s`", tool.Word())
 	case v == Shell:
-		return fmt.Sprintf("`pagesift %s %s`", tool.Word(), v.Argument(param, value))
+		return fmt.Sprintf("`pagesift %s %s`", tool.Word(), strings.Join(arguments, " "))
 	case param == "":
 		return catalog.Prefix + tool.Name
 	}
-	return catalog.Prefix + tool.Name + " with " + v.Argument(param, value)
+	return catalog.Prefix + tool.Name + " with " + strings.Join(arguments, ", ")
 }
 
 // Argument names a parameter or filter option and its value, which may be nil: maxResults=5, or --max-results 5.

@@ -29,7 +29,7 @@ type job struct {
 	reader  *render.Reader
 	pool    *jq.Pool
 	started time.Time
-	// awaited is the diff in which to look for `until`.
+	// awaited is the diff in which to look for `until`: from the action's input, if it had any.
 	awaited *pb.ChangeFrame
 	match   *render.Match
 	// earlier is the diff up to the action's input, if there is one.
@@ -99,13 +99,15 @@ func (j *job) diffRequest() *pb.DiffRequest {
 	return request
 }
 
-// source returns what every reply is written from. Its hints point to a tool, which inline input and streams lack.
+// source returns what every reply is written from. Its hints point to a tool, which inline input, streams and
+// comparisons with a checkpoint lack.
 func (j *job) source(frame *pb.ChangeFrame, tool string) render.Source {
-	if j.GetRange() == nil {
+	if j.GetRange() == nil || j.GetRange().GetOnePage() {
 		tool = ""
 	}
 	return render.Source{
 		Frame: frame, Plan: j.plan, Live: j.live, Earlier: j.earlier, Sent: j.sentAtFirst, Tool: tool, Voice: words.Voice(j.GetVoice()),
+		Step: int(j.GetStep()),
 	}
 }
 
@@ -139,7 +141,11 @@ func (j *job) fromFrame(ctx context.Context, frame *pb.ChangeFrame) (*pb.Reply, 
 		return nil, status.FromContextError(err).Err()
 	}
 	if j.until != nil {
-		if j.match = render.Await(j.until, j.awaited, selection.Hits); j.match != nil {
+		var prior *render.Prior
+		if j.GetActedFrom() != 0 {
+			prior = render.NewPrior(j.awaited, j.earlier)
+		}
+		if j.match = render.Await(j.until, j.awaited, prior, selection.Hits); j.match != nil {
 			reply.UntilMatched, reply.UntilMatch = true, j.match.Line
 		}
 		reply.Held = slices.ContainsFunc(frame.GetHeader().GetAfter().GetBlocking(), func(n *pb.Notice) bool { return n.GetDialog() != nil })

@@ -101,15 +101,22 @@ func (s *Service) read(ctx context.Context, j *job, span *pb.Range) (*pb.ChangeF
 	if err != nil {
 		return nil, err
 	}
-	j.awaited = frame
-	switch acted := j.GetActedFrom(); {
-	case j.until != nil && wanted.GetWhole(): // `until` waits for a change, even where the reply is the whole page.
-		j.awaited, err = s.diff(ctx, &pb.DiffRequest{Source: wanted.GetSource()})
+	acted := max(j.GetActedFrom(), span.GetFrom())
+	if acted > span.GetFrom() && (j.until != nil || !frame.GetHeader().GetWhole() && j.GetView() == nil) {
+		j.earlier, _ = s.diff(ctx, &pb.DiffRequest{Source: j.part(span.GetFrom(), acted)}) // should it be gone, all is the action's
+	}
+	// `until` waits for a change after the input, even where the reply is the whole page.
+	if j.awaited = frame; j.until != nil && (wanted.GetWhole() || j.earlier != nil) {
+		if j.awaited, err = s.diff(ctx, &pb.DiffRequest{Source: j.part(acted, span.GetTo())}); err != nil {
+			return nil, err
+		}
+	}
+	switch {
 	case frame.GetHeader().GetWhole() || j.GetView() != nil:
 	case j.isPlain() && render.IsAnotherPage(frame):
 		frame, err = s.diff(ctx, &pb.DiffRequest{Source: wanted.GetSource(), Carried: true})
-	case acted > span.GetFrom():
-		s.splitAtInput(ctx, j, frame)
+	default:
+		s.followUp(ctx, j, frame)
 	}
 	return frame, err
 }

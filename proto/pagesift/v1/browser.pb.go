@@ -660,6 +660,7 @@ type ActResponse struct {
 	// How many refs the session has given out.
 	RefsIssued uint64 `protobuf:"varint,5,opt,name=refs_issued,json=refsIssued,proto3" json:"refs_issued,omitempty"`
 	// A snapshot of the page as it stood just before the action's input, or 0 if there was none.
+	// For a snapshot of a part of the page, one of the whole page at that moment.
 	Before uint64 `protobuf:"varint,6,opt,name=before,proto3" json:"before,omitempty"`
 	// The new snapshot's `Page.document`.
 	Document uint64 `protobuf:"varint,7,opt,name=document,proto3" json:"document,omitempty"`

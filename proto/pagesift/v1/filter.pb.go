@@ -453,10 +453,15 @@ type FilterRequest struct {
 	Sent []byte `protobuf:"bytes,130,opt,name=sent,proto3" json:"sent,omitempty"`
 	// When a range is read again: `sent` as it was at the first reading, so that its pages stay the same.
 	SentAtFirst []byte `protobuf:"bytes,131,opt,name=sent_at_first,json=sentAtFirst,proto3,oneof" json:"sent_at_first,omitempty"`
-	// A snapshot from just before the action's input. What changed up to it happened in the background.
+	// A snapshot from just before the action's input. What changed up to it happened in the background, and
+	// does not match `until`.
 	ActedFrom uint64 `protobuf:"varint,132,opt,name=acted_from,json=actedFrom,proto3" json:"acted_from,omitempty"`
 	// If not 0, what is left of the budget for this reply, which is one part of a longer answer.
-	TokensLeft    int32 `protobuf:"varint,133,opt,name=tokens_left,json=tokensLeft,proto3" json:"tokens_left,omitempty"`
+	TokensLeft int32 `protobuf:"varint,133,opt,name=tokens_left,json=tokensLeft,proto3" json:"tokens_left,omitempty"`
+	// The views that the reader has had within the range, oldest first. What they showed is followed from there.
+	Glimpses []*Glimpse `protobuf:"bytes,140,rep,name=glimpses,proto3" json:"glimpses,omitempty"`
+	// If not 0, the step of a script whose diff this is, which the advice about further pages then names.
+	Step          int32 `protobuf:"varint,141,opt,name=step,proto3" json:"step,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -638,6 +643,20 @@ func (x *FilterRequest) GetTokensLeft() int32 {
 	return 0
 }
 
+func (x *FilterRequest) GetGlimpses() []*Glimpse {
+	if x != nil {
+		return x.Glimpses
+	}
+	return nil
+}
+
+func (x *FilterRequest) GetStep() int32 {
+	if x != nil {
+		return x.Step
+	}
+	return 0
+}
+
 type isFilterRequest_Source interface {
 	isFilterRequest_Source()
 }
@@ -690,6 +709,60 @@ func (*FilterRequest_Read) isFilterRequest_View() {}
 
 func (*FilterRequest_Result) isFilterRequest_View() {}
 
+// A view that left the reader's baseline where it was.
+type Glimpse struct {
+	state    protoimpl.MessageState `protogen:"open.v1"`
+	Snapshot uint64                 `protobuf:"varint,1,opt,name=snapshot,proto3" json:"snapshot,omitempty"`
+	// `sent` does not account for it, so it may have shown any line.
+	AnyLine       bool `protobuf:"varint,2,opt,name=any_line,json=anyLine,proto3" json:"any_line,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Glimpse) Reset() {
+	*x = Glimpse{}
+	mi := &file_pagesift_v1_filter_proto_msgTypes[5]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Glimpse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Glimpse) ProtoMessage() {}
+
+func (x *Glimpse) ProtoReflect() protoreflect.Message {
+	mi := &file_pagesift_v1_filter_proto_msgTypes[5]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Glimpse.ProtoReflect.Descriptor instead.
+func (*Glimpse) Descriptor() ([]byte, []int) {
+	return file_pagesift_v1_filter_proto_rawDescGZIP(), []int{5}
+}
+
+func (x *Glimpse) GetSnapshot() uint64 {
+	if x != nil {
+		return x.Snapshot
+	}
+	return 0
+}
+
+func (x *Glimpse) GetAnyLine() bool {
+	if x != nil {
+		return x.AnyLine
+	}
+	return false
+}
+
 // The whole page.
 type SnapshotView struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
@@ -699,7 +772,7 @@ type SnapshotView struct {
 
 func (x *SnapshotView) Reset() {
 	*x = SnapshotView{}
-	mi := &file_pagesift_v1_filter_proto_msgTypes[5]
+	mi := &file_pagesift_v1_filter_proto_msgTypes[6]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -711,7 +784,7 @@ func (x *SnapshotView) String() string {
 func (*SnapshotView) ProtoMessage() {}
 
 func (x *SnapshotView) ProtoReflect() protoreflect.Message {
-	mi := &file_pagesift_v1_filter_proto_msgTypes[5]
+	mi := &file_pagesift_v1_filter_proto_msgTypes[6]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -724,7 +797,7 @@ func (x *SnapshotView) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use SnapshotView.ProtoReflect.Descriptor instead.
 func (*SnapshotView) Descriptor() ([]byte, []int) {
-	return file_pagesift_v1_filter_proto_rawDescGZIP(), []int{5}
+	return file_pagesift_v1_filter_proto_rawDescGZIP(), []int{6}
 }
 
 // The places on the page where some text stands, with their ancestors.
@@ -741,7 +814,7 @@ type FindView struct {
 
 func (x *FindView) Reset() {
 	*x = FindView{}
-	mi := &file_pagesift_v1_filter_proto_msgTypes[6]
+	mi := &file_pagesift_v1_filter_proto_msgTypes[7]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -753,7 +826,7 @@ func (x *FindView) String() string {
 func (*FindView) ProtoMessage() {}
 
 func (x *FindView) ProtoReflect() protoreflect.Message {
-	mi := &file_pagesift_v1_filter_proto_msgTypes[6]
+	mi := &file_pagesift_v1_filter_proto_msgTypes[7]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -766,7 +839,7 @@ func (x *FindView) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use FindView.ProtoReflect.Descriptor instead.
 func (*FindView) Descriptor() ([]byte, []int) {
-	return file_pagesift_v1_filter_proto_rawDescGZIP(), []int{6}
+	return file_pagesift_v1_filter_proto_rawDescGZIP(), []int{7}
 }
 
 func (x *FindView) GetText() string {
@@ -803,7 +876,7 @@ type ReadView struct {
 
 func (x *ReadView) Reset() {
 	*x = ReadView{}
-	mi := &file_pagesift_v1_filter_proto_msgTypes[7]
+	mi := &file_pagesift_v1_filter_proto_msgTypes[8]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -815,7 +888,7 @@ func (x *ReadView) String() string {
 func (*ReadView) ProtoMessage() {}
 
 func (x *ReadView) ProtoReflect() protoreflect.Message {
-	mi := &file_pagesift_v1_filter_proto_msgTypes[7]
+	mi := &file_pagesift_v1_filter_proto_msgTypes[8]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -828,7 +901,7 @@ func (x *ReadView) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ReadView.ProtoReflect.Descriptor instead.
 func (*ReadView) Descriptor() ([]byte, []int) {
-	return file_pagesift_v1_filter_proto_rawDescGZIP(), []int{7}
+	return file_pagesift_v1_filter_proto_rawDescGZIP(), []int{8}
 }
 
 func (x *ReadView) GetOutline() bool {
@@ -854,7 +927,7 @@ type ResultView struct {
 
 func (x *ResultView) Reset() {
 	*x = ResultView{}
-	mi := &file_pagesift_v1_filter_proto_msgTypes[8]
+	mi := &file_pagesift_v1_filter_proto_msgTypes[9]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -866,7 +939,7 @@ func (x *ResultView) String() string {
 func (*ResultView) ProtoMessage() {}
 
 func (x *ResultView) ProtoReflect() protoreflect.Message {
-	mi := &file_pagesift_v1_filter_proto_msgTypes[8]
+	mi := &file_pagesift_v1_filter_proto_msgTypes[9]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -879,7 +952,7 @@ func (x *ResultView) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ResultView.ProtoReflect.Descriptor instead.
 func (*ResultView) Descriptor() ([]byte, []int) {
-	return file_pagesift_v1_filter_proto_rawDescGZIP(), []int{8}
+	return file_pagesift_v1_filter_proto_rawDescGZIP(), []int{9}
 }
 
 type FilterResponse struct {
@@ -891,7 +964,7 @@ type FilterResponse struct {
 
 func (x *FilterResponse) Reset() {
 	*x = FilterResponse{}
-	mi := &file_pagesift_v1_filter_proto_msgTypes[9]
+	mi := &file_pagesift_v1_filter_proto_msgTypes[10]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -903,7 +976,7 @@ func (x *FilterResponse) String() string {
 func (*FilterResponse) ProtoMessage() {}
 
 func (x *FilterResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_pagesift_v1_filter_proto_msgTypes[9]
+	mi := &file_pagesift_v1_filter_proto_msgTypes[10]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -916,7 +989,7 @@ func (x *FilterResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use FilterResponse.ProtoReflect.Descriptor instead.
 func (*FilterResponse) Descriptor() ([]byte, []int) {
-	return file_pagesift_v1_filter_proto_rawDescGZIP(), []int{9}
+	return file_pagesift_v1_filter_proto_rawDescGZIP(), []int{10}
 }
 
 func (x *FilterResponse) GetReply() *Reply {
@@ -940,7 +1013,7 @@ type FilterServiceWatchRequest struct {
 
 func (x *FilterServiceWatchRequest) Reset() {
 	*x = FilterServiceWatchRequest{}
-	mi := &file_pagesift_v1_filter_proto_msgTypes[10]
+	mi := &file_pagesift_v1_filter_proto_msgTypes[11]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -952,7 +1025,7 @@ func (x *FilterServiceWatchRequest) String() string {
 func (*FilterServiceWatchRequest) ProtoMessage() {}
 
 func (x *FilterServiceWatchRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_pagesift_v1_filter_proto_msgTypes[10]
+	mi := &file_pagesift_v1_filter_proto_msgTypes[11]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -965,7 +1038,7 @@ func (x *FilterServiceWatchRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use FilterServiceWatchRequest.ProtoReflect.Descriptor instead.
 func (*FilterServiceWatchRequest) Descriptor() ([]byte, []int) {
-	return file_pagesift_v1_filter_proto_rawDescGZIP(), []int{10}
+	return file_pagesift_v1_filter_proto_rawDescGZIP(), []int{11}
 }
 
 func (x *FilterServiceWatchRequest) GetSession() string {
@@ -1005,7 +1078,7 @@ type FilterServiceWatchResponse struct {
 
 func (x *FilterServiceWatchResponse) Reset() {
 	*x = FilterServiceWatchResponse{}
-	mi := &file_pagesift_v1_filter_proto_msgTypes[11]
+	mi := &file_pagesift_v1_filter_proto_msgTypes[12]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1017,7 +1090,7 @@ func (x *FilterServiceWatchResponse) String() string {
 func (*FilterServiceWatchResponse) ProtoMessage() {}
 
 func (x *FilterServiceWatchResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_pagesift_v1_filter_proto_msgTypes[11]
+	mi := &file_pagesift_v1_filter_proto_msgTypes[12]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1030,7 +1103,7 @@ func (x *FilterServiceWatchResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use FilterServiceWatchResponse.ProtoReflect.Descriptor instead.
 func (*FilterServiceWatchResponse) Descriptor() ([]byte, []int) {
-	return file_pagesift_v1_filter_proto_rawDescGZIP(), []int{11}
+	return file_pagesift_v1_filter_proto_rawDescGZIP(), []int{12}
 }
 
 func (x *FilterServiceWatchResponse) GetReply() *Reply {
@@ -1076,7 +1149,7 @@ type Reply struct {
 
 func (x *Reply) Reset() {
 	*x = Reply{}
-	mi := &file_pagesift_v1_filter_proto_msgTypes[12]
+	mi := &file_pagesift_v1_filter_proto_msgTypes[13]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1088,7 +1161,7 @@ func (x *Reply) String() string {
 func (*Reply) ProtoMessage() {}
 
 func (x *Reply) ProtoReflect() protoreflect.Message {
-	mi := &file_pagesift_v1_filter_proto_msgTypes[12]
+	mi := &file_pagesift_v1_filter_proto_msgTypes[13]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1101,7 +1174,7 @@ func (x *Reply) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Reply.ProtoReflect.Descriptor instead.
 func (*Reply) Descriptor() ([]byte, []int) {
-	return file_pagesift_v1_filter_proto_rawDescGZIP(), []int{12}
+	return file_pagesift_v1_filter_proto_rawDescGZIP(), []int{13}
 }
 
 func (x *Reply) GetText() string {
@@ -1228,7 +1301,7 @@ type JqPerformance struct {
 
 func (x *JqPerformance) Reset() {
 	*x = JqPerformance{}
-	mi := &file_pagesift_v1_filter_proto_msgTypes[13]
+	mi := &file_pagesift_v1_filter_proto_msgTypes[14]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1240,7 +1313,7 @@ func (x *JqPerformance) String() string {
 func (*JqPerformance) ProtoMessage() {}
 
 func (x *JqPerformance) ProtoReflect() protoreflect.Message {
-	mi := &file_pagesift_v1_filter_proto_msgTypes[13]
+	mi := &file_pagesift_v1_filter_proto_msgTypes[14]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1253,7 +1326,7 @@ func (x *JqPerformance) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use JqPerformance.ProtoReflect.Descriptor instead.
 func (*JqPerformance) Descriptor() ([]byte, []int) {
-	return file_pagesift_v1_filter_proto_rawDescGZIP(), []int{13}
+	return file_pagesift_v1_filter_proto_rawDescGZIP(), []int{14}
 }
 
 func (x *JqPerformance) GetExecutionTimeMs() float64 {
@@ -1298,7 +1371,7 @@ type CombinedPerformance struct {
 
 func (x *CombinedPerformance) Reset() {
 	*x = CombinedPerformance{}
-	mi := &file_pagesift_v1_filter_proto_msgTypes[14]
+	mi := &file_pagesift_v1_filter_proto_msgTypes[15]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1310,7 +1383,7 @@ func (x *CombinedPerformance) String() string {
 func (*CombinedPerformance) ProtoMessage() {}
 
 func (x *CombinedPerformance) ProtoReflect() protoreflect.Message {
-	mi := &file_pagesift_v1_filter_proto_msgTypes[14]
+	mi := &file_pagesift_v1_filter_proto_msgTypes[15]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1323,7 +1396,7 @@ func (x *CombinedPerformance) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CombinedPerformance.ProtoReflect.Descriptor instead.
 func (*CombinedPerformance) Descriptor() ([]byte, []int) {
-	return file_pagesift_v1_filter_proto_rawDescGZIP(), []int{14}
+	return file_pagesift_v1_filter_proto_rawDescGZIP(), []int{15}
 }
 
 func (x *CombinedPerformance) GetDifferentialReduction() float64 {
@@ -1405,7 +1478,7 @@ const file_pagesift_v1_filter_proto_rawDesc = "" +
 	"\x0fValidateRequest\x12.\n" +
 	"\aoptions\x18\x01 \x01(\v2\x14.pagesift.v1.OptionsR\aoptions\x12\x14\n" +
 	"\x05until\x18\x02 \x01(\tR\x05until\"\x12\n" +
-	"\x10ValidateResponse\"\xb1\x05\n" +
+	"\x10ValidateResponse\"\xf9\x05\n" +
 	"\rFilterRequest\x12*\n" +
 	"\x05range\x18\x01 \x01(\v2\x12.pagesift.v1.RangeH\x00R\x05range\x124\n" +
 	"\achanges\x18\x02 \x01(\v2\x18.pagesift.v1.ChangeFrameH\x00R\achanges\x12\x14\n" +
@@ -1427,10 +1500,15 @@ const file_pagesift_v1_filter_proto_rawDesc = "" +
 	"\n" +
 	"acted_from\x18\x84\x01 \x01(\x04R\tactedFrom\x12 \n" +
 	"\vtokens_left\x18\x85\x01 \x01(\x05R\n" +
-	"tokensLeftB\b\n" +
+	"tokensLeft\x121\n" +
+	"\bglimpses\x18\x8c\x01 \x03(\v2\x14.pagesift.v1.GlimpseR\bglimpses\x12\x13\n" +
+	"\x04step\x18\x8d\x01 \x01(\x05R\x04stepB\b\n" +
 	"\x06sourceB\x06\n" +
 	"\x04viewB\x10\n" +
-	"\x0e_sent_at_first\"\x0e\n" +
+	"\x0e_sent_at_first\"@\n" +
+	"\aGlimpse\x12\x1a\n" +
+	"\bsnapshot\x18\x01 \x01(\x04R\bsnapshot\x12\x19\n" +
+	"\bany_line\x18\x02 \x01(\bR\aanyLine\"\x0e\n" +
 	"\fSnapshotView\"U\n" +
 	"\bFindView\x12\x12\n" +
 	"\x04text\x18\x01 \x01(\tR\x04text\x12\x14\n" +
@@ -1503,7 +1581,7 @@ func file_pagesift_v1_filter_proto_rawDescGZIP() []byte {
 }
 
 var file_pagesift_v1_filter_proto_enumTypes = make([]protoimpl.EnumInfo, 1)
-var file_pagesift_v1_filter_proto_msgTypes = make([]protoimpl.MessageInfo, 15)
+var file_pagesift_v1_filter_proto_msgTypes = make([]protoimpl.MessageInfo, 16)
 var file_pagesift_v1_filter_proto_goTypes = []any{
 	(Voice)(0),                         // 0: pagesift.v1.Voice
 	(*Options)(nil),                    // 1: pagesift.v1.Options
@@ -1511,46 +1589,48 @@ var file_pagesift_v1_filter_proto_goTypes = []any{
 	(*ValidateRequest)(nil),            // 3: pagesift.v1.ValidateRequest
 	(*ValidateResponse)(nil),           // 4: pagesift.v1.ValidateResponse
 	(*FilterRequest)(nil),              // 5: pagesift.v1.FilterRequest
-	(*SnapshotView)(nil),               // 6: pagesift.v1.SnapshotView
-	(*FindView)(nil),                   // 7: pagesift.v1.FindView
-	(*ReadView)(nil),                   // 8: pagesift.v1.ReadView
-	(*ResultView)(nil),                 // 9: pagesift.v1.ResultView
-	(*FilterResponse)(nil),             // 10: pagesift.v1.FilterResponse
-	(*FilterServiceWatchRequest)(nil),  // 11: pagesift.v1.FilterServiceWatchRequest
-	(*FilterServiceWatchResponse)(nil), // 12: pagesift.v1.FilterServiceWatchResponse
-	(*Reply)(nil),                      // 13: pagesift.v1.Reply
-	(*JqPerformance)(nil),              // 14: pagesift.v1.JqPerformance
-	(*CombinedPerformance)(nil),        // 15: pagesift.v1.CombinedPerformance
-	(*Range)(nil),                      // 16: pagesift.v1.Range
-	(*ChangeFrame)(nil),                // 17: pagesift.v1.ChangeFrame
+	(*Glimpse)(nil),                    // 6: pagesift.v1.Glimpse
+	(*SnapshotView)(nil),               // 7: pagesift.v1.SnapshotView
+	(*FindView)(nil),                   // 8: pagesift.v1.FindView
+	(*ReadView)(nil),                   // 9: pagesift.v1.ReadView
+	(*ResultView)(nil),                 // 10: pagesift.v1.ResultView
+	(*FilterResponse)(nil),             // 11: pagesift.v1.FilterResponse
+	(*FilterServiceWatchRequest)(nil),  // 12: pagesift.v1.FilterServiceWatchRequest
+	(*FilterServiceWatchResponse)(nil), // 13: pagesift.v1.FilterServiceWatchResponse
+	(*Reply)(nil),                      // 14: pagesift.v1.Reply
+	(*JqPerformance)(nil),              // 15: pagesift.v1.JqPerformance
+	(*CombinedPerformance)(nil),        // 16: pagesift.v1.CombinedPerformance
+	(*Range)(nil),                      // 17: pagesift.v1.Range
+	(*ChangeFrame)(nil),                // 18: pagesift.v1.ChangeFrame
 }
 var file_pagesift_v1_filter_proto_depIdxs = []int32{
 	2,  // 0: pagesift.v1.Options.jq_options:type_name -> pagesift.v1.JqOptions
 	1,  // 1: pagesift.v1.ValidateRequest.options:type_name -> pagesift.v1.Options
-	16, // 2: pagesift.v1.FilterRequest.range:type_name -> pagesift.v1.Range
-	17, // 3: pagesift.v1.FilterRequest.changes:type_name -> pagesift.v1.ChangeFrame
+	17, // 2: pagesift.v1.FilterRequest.range:type_name -> pagesift.v1.Range
+	18, // 3: pagesift.v1.FilterRequest.changes:type_name -> pagesift.v1.ChangeFrame
 	1,  // 4: pagesift.v1.FilterRequest.options:type_name -> pagesift.v1.Options
-	6,  // 5: pagesift.v1.FilterRequest.snapshot:type_name -> pagesift.v1.SnapshotView
-	7,  // 6: pagesift.v1.FilterRequest.find:type_name -> pagesift.v1.FindView
-	8,  // 7: pagesift.v1.FilterRequest.read:type_name -> pagesift.v1.ReadView
-	9,  // 8: pagesift.v1.FilterRequest.result:type_name -> pagesift.v1.ResultView
+	7,  // 5: pagesift.v1.FilterRequest.snapshot:type_name -> pagesift.v1.SnapshotView
+	8,  // 6: pagesift.v1.FilterRequest.find:type_name -> pagesift.v1.FindView
+	9,  // 7: pagesift.v1.FilterRequest.read:type_name -> pagesift.v1.ReadView
+	10, // 8: pagesift.v1.FilterRequest.result:type_name -> pagesift.v1.ResultView
 	0,  // 9: pagesift.v1.FilterRequest.voice:type_name -> pagesift.v1.Voice
-	13, // 10: pagesift.v1.FilterResponse.reply:type_name -> pagesift.v1.Reply
-	1,  // 11: pagesift.v1.FilterServiceWatchRequest.options:type_name -> pagesift.v1.Options
-	13, // 12: pagesift.v1.FilterServiceWatchResponse.reply:type_name -> pagesift.v1.Reply
-	14, // 13: pagesift.v1.Reply.jq_performance:type_name -> pagesift.v1.JqPerformance
-	15, // 14: pagesift.v1.Reply.combined_performance:type_name -> pagesift.v1.CombinedPerformance
-	3,  // 15: pagesift.v1.FilterService.Validate:input_type -> pagesift.v1.ValidateRequest
-	5,  // 16: pagesift.v1.FilterService.Filter:input_type -> pagesift.v1.FilterRequest
-	11, // 17: pagesift.v1.FilterService.Watch:input_type -> pagesift.v1.FilterServiceWatchRequest
-	4,  // 18: pagesift.v1.FilterService.Validate:output_type -> pagesift.v1.ValidateResponse
-	10, // 19: pagesift.v1.FilterService.Filter:output_type -> pagesift.v1.FilterResponse
-	12, // 20: pagesift.v1.FilterService.Watch:output_type -> pagesift.v1.FilterServiceWatchResponse
-	18, // [18:21] is the sub-list for method output_type
-	15, // [15:18] is the sub-list for method input_type
-	15, // [15:15] is the sub-list for extension type_name
-	15, // [15:15] is the sub-list for extension extendee
-	0,  // [0:15] is the sub-list for field type_name
+	6,  // 10: pagesift.v1.FilterRequest.glimpses:type_name -> pagesift.v1.Glimpse
+	14, // 11: pagesift.v1.FilterResponse.reply:type_name -> pagesift.v1.Reply
+	1,  // 12: pagesift.v1.FilterServiceWatchRequest.options:type_name -> pagesift.v1.Options
+	14, // 13: pagesift.v1.FilterServiceWatchResponse.reply:type_name -> pagesift.v1.Reply
+	15, // 14: pagesift.v1.Reply.jq_performance:type_name -> pagesift.v1.JqPerformance
+	16, // 15: pagesift.v1.Reply.combined_performance:type_name -> pagesift.v1.CombinedPerformance
+	3,  // 16: pagesift.v1.FilterService.Validate:input_type -> pagesift.v1.ValidateRequest
+	5,  // 17: pagesift.v1.FilterService.Filter:input_type -> pagesift.v1.FilterRequest
+	12, // 18: pagesift.v1.FilterService.Watch:input_type -> pagesift.v1.FilterServiceWatchRequest
+	4,  // 19: pagesift.v1.FilterService.Validate:output_type -> pagesift.v1.ValidateResponse
+	11, // 20: pagesift.v1.FilterService.Filter:output_type -> pagesift.v1.FilterResponse
+	13, // 21: pagesift.v1.FilterService.Watch:output_type -> pagesift.v1.FilterServiceWatchResponse
+	19, // [19:22] is the sub-list for method output_type
+	16, // [16:19] is the sub-list for method input_type
+	16, // [16:16] is the sub-list for extension type_name
+	16, // [16:16] is the sub-list for extension extendee
+	0,  // [0:16] is the sub-list for field type_name
 }
 
 func init() { file_pagesift_v1_filter_proto_init() }
@@ -1576,7 +1656,7 @@ func file_pagesift_v1_filter_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_pagesift_v1_filter_proto_rawDesc), len(file_pagesift_v1_filter_proto_rawDesc)),
 			NumEnums:      1,
-			NumMessages:   15,
+			NumMessages:   16,
 			NumExtensions: 0,
 			NumServices:   1,
 		},

@@ -104,6 +104,9 @@ func (s *Session) Act(ctx context.Context, request *pb.ActRequest) (*pb.ActRespo
 		if err := c.Perform(request.GetAction()); err != nil {
 			return err
 		}
+		if c.Snapshot.Partial {
+			response.Before = s.recordChange(ctx, c.Tab()).ID
+		}
 		taken := s.record(ctx, c.Tab(), c.Snapshot)
 		response.Snapshot, response.Document, response.Says, response.File = taken.ID, taken.Page.Document, taken.Says(), c.File
 		response.FormUnsent = s.group.FormUnsent

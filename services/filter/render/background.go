@@ -61,6 +61,13 @@ func (w *writer) byCause(hits []sift.Hit) (effect, ticking, background []sift.Hi
 	return effect, append(ticking, stopped...), background
 }
 
+// looks says what an action restyled or scrolled, where all the reply's lines are the background's.
+func (w *writer) looks() {
+	for _, sentence := range w.header.GetOutcome().GetLooks() {
+		w.Say(sentence)
+	}
+}
+
 // ticks reports whether only the digits of a short line changed.
 func ticks(change *pb.Change) bool {
 	before, now := change.GetBefore(), change.GetElement()

@@ -17,6 +17,7 @@ type Draft struct {
 	// tool is the tool that gives further pages, or empty where the same request does.
 	tool  string
 	voice words.Voice
+	step  int
 
 	layout budget.Layout
 	// optional rows are dropped unless the whole reply fits on its first page.
@@ -98,7 +99,9 @@ func (d *Draft) closing(rest budget.Rest, number int) string {
 		left += ", with " + count(rest.ConsoleErrors, "console error")
 	}
 	next := "repeat this call with " + d.voice.Argument("page", number+1)
-	if d.tool != "" {
+	if d.step != 0 {
+		next = d.voice.With("changes", "page", number+1, d.voice.Argument("step", d.step))
+	} else if d.tool != "" {
 		next = d.voice.With(d.tool, "page", number+1)
 	}
 	return fmt.Sprintf("Left out: %s. Next: %s.", strings.Join(slices.Insert(parts, 0, left), ", "), next)

@@ -29,6 +29,8 @@ type Source struct {
 	// Tool is the catalog's tool that gives further pages, or empty where the same request does.
 	Tool  string
 	Voice words.Voice
+	// Step is the step of a script whose diff this is, if a later diff follows it.
+	Step int
 }
 
 // writer fills a draft.
@@ -41,7 +43,7 @@ type writer struct {
 }
 
 func newWriter(source Source) *writer {
-	return &writer{Draft: &Draft{tool: source.Tool, voice: source.Voice}, Source: source, header: source.Frame.GetHeader()}
+	return &writer{Draft: &Draft{tool: source.Tool, voice: source.Voice, step: source.Step}, Source: source, header: source.Frame.GetHeader()}
 }
 
 // Action writes the reply to an action: its result, and what changed.
@@ -297,6 +299,9 @@ func (w *writer) selection() {
 		}
 	default:
 		effect, ticking, background := w.byCause(s.Hits)
+		if len(effect) == 0 && len(s.Hits) > 0 && !w.Plan.Narrows() {
+			w.looks()
+		}
 		w.elements(effect)
 		w.lines(effect)
 		w.events(effect)

@@ -44,23 +44,35 @@ func nameUnseen(elements []*pb.Element) string {
 // would have it. They have no position, since they did not move.
 func (d *diffWriter) bySight(hits []sift.Hit) []sift.Hit {
 	for n, hit := range hits {
-		before, now := hit.Change.GetBefore(), hit.Change.GetElement()
-		if hit.Change.GetType() != modified || isUnseen(before) == isUnseen(now) {
+		if !passesSight(hit.Change) {
 			continue
 		}
 		if d.inPlace == nil {
 			d.inPlace, hits = map[*pb.Change]bool{}, slices.Clone(hits)
 		}
-		change := &pb.Change{Type: added, Element: now, Parent: hit.Change.GetParent(), Summary: hit.Change.GetSummary()}
-		if isUnseen(now) {
-			change.Type, change.Element = removed, before
-			if n > 0 && d.inPlace[hits[n-1].Change] && hits[n-1].Change.GetParent() == change.GetParent() {
-				change.After = hits[n-1].Change.GetElement().GetRef()
-			}
+		change := asSeen(hit.Change)
+		if change.GetType() == removed && n > 0 && d.inPlace[hits[n-1].Change] && hits[n-1].Change.GetParent() == change.GetParent() {
+			change.After = hits[n-1].Change.GetElement().GetRef()
 		}
 		hits[n].Record, d.inPlace[change] = &document.Record{Change: change}, true
 	}
 	return hits
+}
+
+func passesSight(change *pb.Change) bool {
+	return change.GetType() == modified && isUnseen(change.GetBefore()) != isUnseen(change.GetElement())
+}
+
+// asSeen returns a change that passes into or out of sight as an addition or a removal, and any other as it is.
+func asSeen(change *pb.Change) *pb.Change {
+	if !passesSight(change) {
+		return change
+	}
+	seen := &pb.Change{Type: added, Element: change.GetElement(), Parent: change.GetParent(), Summary: change.GetSummary()}
+	if isUnseen(seen.GetElement()) {
+		seen.Type, seen.Element = removed, change.GetBefore()
+	}
+	return seen
 }
 
 // unseenRun returns the elements of the run of added siblings that fold away, from an entry's nth hit on.

@@ -1,6 +1,7 @@
 package render
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -22,14 +23,11 @@ type Match struct {
 
 // Await looks for a pattern in what a reply prints of a diff: with no filter and no budget, or as the hits of a
 // filter. Something new is a better match than something that stood before or has gone. It returns nil for none.
-func Await(until *sift.Pattern, frame *pb.ChangeFrame, hits []sift.Hit) *Match {
+// After input the frame starts at that, and prior is not nil.
+func Await(until *sift.Pattern, frame *pb.ChangeFrame, prior *Prior, hits []sift.Hit) *Match {
 	w := newWriter(Source{Frame: frame})
 	records := sift.WithoutSlight(document.Records(frame), w.header.GetOutcome().GetTargets())
-	for _, hit := range hits {
-		if hit.Network != nil && !hit.Network.GetFailed() || hit.Change.GetType() == modified && sift.IsSlight(hit.Change) {
-			records = append(records, *hit.Record)
-		}
-	}
+	records = append(records, unprinted(frame, hits)...)
 	var weaker *Match
 	gone := map[string]bool{}
 	for i := range records {
@@ -39,8 +37,8 @@ func Await(until *sift.Pattern, frame *pb.ChangeFrame, hits []sift.Hit) *Match {
 				continue // A removal names only its root.
 			}
 		}
-		isWeak := change.GetType() == removed || change.GetCounterpart() != nil && change.GetCounterpart().GetDiffering() == nil
-		if isWeak && weaker != nil {
+		isWeak := asSeen(change).GetType() == removed || change.GetCounterpart() != nil && change.GetCounterpart().GetDiffering() == nil
+		if isWeak && weaker != nil || change != nil && prior != nil && prior.explains(until, change) {
 			continue
 		}
 		if match := w.matchRecord(until, &records[i]); match != nil && !isWeak {
@@ -61,8 +59,28 @@ func Await(until *sift.Pattern, frame *pb.ChangeFrame, hits []sift.Hit) *Match {
 	return weaker
 }
 
+// unprinted returns the records of a frame that only a filter prints, and that this one does.
+func unprinted(frame *pb.ChangeFrame, hits []sift.Hit) (records []document.Record) {
+	refs, requests := map[string]bool{}, map[int32]bool{}
+	for _, hit := range hits {
+		if hit.Network != nil && !hit.Network.GetFailed() {
+			requests[hit.Network.GetIndex()] = true
+		} else if sift.IsSlight(hit.Change) {
+			refs[hit.Change.GetElement().GetRef()] = true
+		}
+	}
+	if len(refs)+len(requests) == 0 {
+		return nil
+	}
+	return slices.DeleteFunc(document.Records(frame), func(r document.Record) bool {
+		return (r.Network == nil || !requests[r.Network.GetIndex()]) && (r.Change == nil || !refs[r.Change.GetElement().GetRef()])
+	})
+}
+
 func (w *writer) matchRecord(until *sift.Pattern, r *document.Record) *Match {
 	switch {
+	case r.Change != nil && passesSight(r.Change):
+		return cmp.Or(matchChange(until, asSeen(r.Change)), matchChange(until, r.Change))
 	case r.Change != nil:
 		return matchChange(until, r.Change)
 	case r.Console != nil:

@@ -1,0 +1,56 @@
+package render
+
+import (
+	"slices"
+
+	pb "github.com/pagesift/pagesift/proto/pagesift/v1"
+	"github.com/pagesift/pagesift/services/filter/sift"
+)
+
+// Prior tells the changes after an action's input that only go on from what was there before it.
+type Prior struct {
+	frame   *pb.ChangeFrame
+	earlier map[string]*pb.Change
+	// aimed holds the action's targets and, as far as the frame has them, their ancestors.
+	aimed map[string]bool
+}
+
+// NewPrior takes the diffs after and before the input. The latter may be nil.
+func NewPrior(frame, earlier *pb.ChangeFrame) *Prior {
+	p := &Prior{frame: frame, earlier: map[string]*pb.Change{}}
+	if !earlier.GetHeader().GetWhole() {
+		for _, change := range earlier.GetChanges() {
+			p.earlier[change.GetElement().GetRef()] = change
+		}
+	}
+	return p
+}
+
+// explains reports whether a change is no outcome, whatever of it a pattern matches: the next tick of a line that
+// matched already, or the going of a message when the pattern is for the message itself.
+func (p *Prior) explains(until *sift.Pattern, change *pb.Change) bool {
+	e := change.GetElement()
+	then := p.earlier[e.GetRef()]
+	switch {
+	case then != nil && ticks(then) && ticks(change):
+		return matchChange(until, then) != nil && !p.isAimedAt(e)
+	case asSeen(change).GetType() == removed && (asSeen(then).GetType() == added || e.GetRole() == "alert" || e.GetRole() == "status"):
+		return matchChange(until, &pb.Change{Type: added, Element: asSeen(change).GetElement()}) != nil && !p.isAimedAt(e)
+	}
+	return false
+}
+
+func (p *Prior) isAimedAt(e *pb.Element) bool {
+	if p.aimed == nil {
+		p.aimed = map[string]bool{}
+		for _, ref := range p.frame.GetHeader().GetOutcome().GetTargets() {
+			p.aimed[ref] = true
+		}
+		for _, change := range slices.Backward(p.frame.GetChanges()) {
+			if p.aimed[change.GetElement().GetRef()] {
+				p.aimed[change.GetParent()] = true
+			}
+		}
+	}
+	return p.aimed[e.GetRef()]
+}
