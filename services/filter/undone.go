@@ -22,7 +22,7 @@ func (s *Service) followUp(ctx context.Context, j *job, frame *pb.ChangeFrame) {
 			continue
 		}
 		seen.Changes = slices.DeleteFunc(seen.Changes, func(change *pb.Change) bool {
-			return !glimpse.GetAnyLine() && j.sentAtFirst.Has(change.GetElement().GetRef(), change.GetElement()) == 0 || cameAndWent(frame, change)
+			return !glimpse.GetAnyLine() && j.sentAtFirst.Has(change.GetElement().GetRef(), change.GetElement()) == 0
 		})
 		s.restore(ctx, j, frame, seen, at, to)
 		if j.earlier != nil && at < acted {
@@ -54,13 +54,6 @@ func (s *Service) restore(ctx context.Context, j *job, frame, upTo *pb.ChangeFra
 	if rest, err := s.diff(ctx, request); err == nil && !rest.GetHeader().GetWhole() {
 		addUndone(frame, rest, undone)
 	}
-}
-
-// cameAndWent reports whether a frame tells of an added message as a transient one.
-func cameAndWent(frame *pb.ChangeFrame, change *pb.Change) bool {
-	return change.GetType() == pb.ChangeType_CHANGE_TYPE_ADDED && slices.ContainsFunc(frame.GetEvents(), func(event *pb.Event) bool {
-		return event.GetTransient() != nil && event.GetTransient().GetText() == change.GetElement().GetText()
-	})
 }
 
 // dropKnown leaves out what came before the input and a view has given in full, with all that is inside it.
@@ -128,6 +121,7 @@ func addUndone(frame, own *pb.ChangeFrame, undone map[string]bool) {
 	for _, change := range frame.GetChanges() {
 		told[change.GetElement().GetRef()] = change.GetType() == pb.ChangeType_CHANGE_TYPE_REMOVED
 	}
+	gone := map[string]bool{}
 	for _, change := range own.GetChanges() {
 		switch ref := change.GetElement().GetRef(); {
 		case !undone[ref]:
@@ -135,8 +129,18 @@ func addUndone(frame, own *pb.ChangeFrame, undone map[string]bool) {
 			told[ref] = true
 		default:
 			frame.Changes = append(frame.Changes, change)
+			if change.GetType() == pb.ChangeType_CHANGE_TYPE_REMOVED {
+				gone[change.GetElement().GetText()] = true
+			}
 		}
 	}
+	// A message that is now told as removed did not also come and go.
+	frame.Events = slices.DeleteFunc(frame.Events, func(event *pb.Event) bool {
+		text := event.GetTransient().GetText()
+		once := text != "" && gone[text]
+		delete(gone, text)
+		return once
+	})
 	frame.Ancestors = append(own.GetAncestors(), frame.GetAncestors()...)
 	frame.Neighbours = append(own.GetNeighbours(), frame.GetNeighbours()...)
 	if len(frame.GetLines()) == 0 {

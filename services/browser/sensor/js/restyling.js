@@ -1,7 +1,7 @@
 // Works out, from attributes' old values alone, which properties another declaration now decides. The page is not touched.
 
 import { decidingStyle, declares, pageRulesOf, subjectsOfRule } from './cascade.js';
-import { attribute, openShadowRoot, parentNode, rootOf } from './natives.js';
+import { attribute, firstChild, nextSibling, openShadowRoot, parentNode, rootOf } from './natives.js';
 import { makesNoDifference } from './showing.js';
 
 /**
@@ -36,7 +36,7 @@ const inlineStyleOf = (/** @type {Element} */ element) => standInWith([['style',
 function selectorFor(element) {
   const parent = /** @type {ParentNode} */ (parentNode(element));
   let place = 1;
-  for (let before = element; (before = Reflect.get(Element.prototype, 'previousElementSibling', before));) place++;
+  for (let node = firstChild(parent); node && node !== element; node = nextSibling(node)) place += Number(node instanceof Element);
   return parent instanceof Element ? `${selectorFor(parent)} > :nth-child(${place})` : `:nth-child(${place}):not(* > *)`;
 }
 
@@ -65,6 +65,7 @@ class Restyler {
     this.declaring = new Map();
     /** @type {Map<string, string>} */
     this.formerTests = new Map();
+    this.declarations = '';
   }
 
   /** @param {string} test */
@@ -112,7 +113,7 @@ class Restyler {
     const query = (this.root instanceof Document ? Document : DocumentFragment).prototype.querySelectorAll, then = this.asItWas(selector);
     try {
       const [matching, matched] = [selector, then].map((one) => new Set(query.call(this.root, one)));
-      return [...matching.symmetricDifference(matched)].slice(0, MOST_MATCHES);
+      return [...matching, ...matched].filter((element) => matching.has(element) !== matched.has(element)).slice(0, MOST_MATCHES);
     } catch {
       return []; // A style sheet takes selectors that a query does not.
     }
@@ -143,7 +144,7 @@ class Restyler {
 
   /** @param {string} variable */
   uses(variable) {
-    this.declarations ??= [
+    this.declarations ||= [
       ...this.rules.map(({ style }) => style.cssText),
       ...[...this.root.querySelectorAll('[style*="var("]')].map((element) => attribute(element, 'style')),
     ].join();
