@@ -59,9 +59,7 @@ func usage(cause error) error { return exit{exitUsage, cause} }
 
 // run executes a command line and returns the exit code.
 func (c *cli) run(ctx context.Context, arguments []string) int {
-	root := c.rootCommand()
-	root.SetArgs(inPlaywrightSyntax(root, c.commandFirst(root, arguments)))
-	command, err := root.ExecuteContextC(ctx)
+	command, err := c.commandFor(arguments).ExecuteContextC(ctx)
 	var coded exit
 	switch {
 	case err == nil || errors.Is(err, syscall.EPIPE):
@@ -95,17 +93,37 @@ func (c *cli) note(format string, values ...any) {
 	_, _ = fmt.Fprintln(c.err, printable(fmt.Sprintf(format, values...)))
 }
 
-func (c *cli) rootCommand() *cobra.Command {
-	cobra.EnableCommandSorting = false
-	c.groups = map[*cobra.Command][]flagGroup{}
-	root := c.mcpCommand()
-	root.Version = currentVersion()
-	root.SetVersionTemplate("pagesift {{.Version}}\n")
-	root.Flags().Bool("version", false, "print the version")
+// commandFor returns a root that is ready to run a command line. An agent runs steps by the hundred, so for one of
+// those the other commands are not built.
+func (c *cli) commandFor(arguments []string) *cobra.Command {
+	if len(arguments) > 0 {
+		if step := c.stepNamed(arguments[0]); step != nil {
+			root := c.asRoot(&cobra.Command{Use: "pagesift", CompletionOptions: cobra.CompletionOptions{DisableDefaultCmd: true}})
+			root.AddCommand(step)
+			root.SetArgs(arguments)
+			return root
+		}
+	}
+	root := c.rootCommand()
+	root.SetArgs(inPlaywrightSyntax(root, c.commandFirst(root, arguments)))
+	return root
+}
+
+func (c *cli) asRoot(root *cobra.Command) *cobra.Command {
 	root.SilenceErrors, root.SilenceUsage = true, true
 	root.SetOut(c.out)
 	root.SetErr(c.err)
 	root.SetUsageFunc(c.printUsage)
+	root.AddGroup(&cobra.Group{ID: stepGroup})
+	return root
+}
+
+func (c *cli) rootCommand() *cobra.Command {
+	cobra.EnableCommandSorting = false
+	root := c.asRoot(c.mcpCommand())
+	root.Version = currentVersion()
+	root.SetVersionTemplate("pagesift {{.Version}}\n")
+	root.Flags().Bool("version", false, "print the version")
 	root.PersistentPreRunE = func(command *cobra.Command, _ []string) error {
 		err := c.readEnvironment(command)
 		c.begun = err == nil
@@ -113,7 +131,11 @@ func (c *cli) rootCommand() *cobra.Command {
 	}
 	root.AddCommand(c.sessionsCommand(), c.closeCommand(), c.holdCommand(), c.skillCommand(),
 		c.testCommand(), c.exportCommand(), c.runCommand(), c.watchCommand(), c.serveCommand(), c.doctorCommand(), c.healthCommand())
-	c.addStepCommands(root)
+	for i := range catalog.Tools() {
+		if tool := &catalog.Tools()[i]; !hasOwnCommand(tool) {
+			root.AddCommand(c.stepCommand(tool))
+		}
+	}
 	return root
 }
 

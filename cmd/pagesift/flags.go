@@ -69,6 +69,9 @@ func (c *cli) withFlags(command *cobra.Command, own ...flagGroup) *cobra.Command
 }
 
 func (c *cli) withOnly(command *cobra.Command, groups ...flagGroup) *cobra.Command {
+	if c.groups == nil {
+		c.groups = map[*cobra.Command][]flagGroup{}
+	}
 	c.groups[command] = groups
 	for _, group := range groups {
 		command.Flags().AddFlagSet(group.FlagSet)

@@ -18,34 +18,39 @@ import (
 
 const stepGroup = "steps"
 
-// addStepCommands makes a command of each tool, unless the root has one of that name.
-func (c *cli) addStepCommands(root *cobra.Command) {
-	root.AddGroup(&cobra.Group{ID: stepGroup})
-	for i := range catalog.Tools() {
-		tool := &catalog.Tools()[i]
-		if slices.ContainsFunc(root.Commands(), func(own *cobra.Command) bool { return own.Name() == tool.Word() }) {
-			continue
+// hasOwnCommand is true of the tools whose command is no step.
+func hasOwnCommand(tool *catalog.Tool) bool { return tool.Name == "close" || tool.Name == "test" }
+
+// stepNamed returns the step's command that a word is the name of, or nil.
+func (c *cli) stepNamed(word string) *cobra.Command {
+	if tool := catalog.Find(word); tool != nil && !hasOwnCommand(tool) {
+		if command := c.stepCommand(tool); command.Name() == word || command.HasAlias(word) {
+			return command
 		}
-		about, _, _ := strings.Cut(tool.Explanation(), ". ")
-		command := &cobra.Command{
-			Use: steps.Usage(tool), Short: about, Long: tool.Explanation() + ".", GroupID: stepGroup, Hidden: tool.Capability != "" && tool.Capability != catalog.Testing,
-			Aliases: slices.DeleteFunc(slices.Compact([]string{tool.Verb, tool.Name, strings.ReplaceAll(tool.Name, "_", "-")}),
-				func(alias string) bool { return alias == "" || alias == tool.Word() }),
-			// The step grammar reads the words, so that they mean here what they mean in a script.
-			DisableFlagParsing: true, PersistentPreRun: func(*cobra.Command, []string) {},
-			ValidArgsFunction: func(_ *cobra.Command, words []string, begun string) ([]string, cobra.ShellCompDirective) {
-				return c.complete(tool, words, begun)
-			},
-			RunE: func(command *cobra.Command, words []string) error { return c.step(command, tool, words) },
-		}
-		if tool.Example != "" {
-			command.Example = "  pagesift " + tool.Example
-		}
-		if own, has := ownHelp[tool.Name]; has {
-			command.Use, command.Long, command.Example = own.Use, own.Long, own.Example
-		}
-		root.AddCommand(command)
 	}
+	return nil
+}
+
+func (c *cli) stepCommand(tool *catalog.Tool) *cobra.Command {
+	about, _, _ := strings.Cut(tool.Explanation(), ". ")
+	command := &cobra.Command{
+		Use: steps.Usage(tool), Short: about, Long: tool.Explanation() + ".", GroupID: stepGroup, Hidden: tool.Capability != "" && tool.Capability != catalog.Testing,
+		Aliases: slices.DeleteFunc(slices.Compact([]string{tool.Verb, tool.Name, strings.ReplaceAll(tool.Name, "_", "-")}),
+			func(alias string) bool { return alias == "" || alias == tool.Word() }),
+		// The step grammar reads the words, so that they mean here what they mean in a script.
+		DisableFlagParsing: true, PersistentPreRun: func(*cobra.Command, []string) {},
+		ValidArgsFunction: func(_ *cobra.Command, words []string, begun string) ([]string, cobra.ShellCompDirective) {
+			return c.complete(tool, words, begun)
+		},
+		RunE: func(command *cobra.Command, words []string) error { return c.step(command, tool, words) },
+	}
+	if tool.Example != "" {
+		command.Example = "  pagesift " + tool.Example
+	}
+	if own, has := ownHelp[tool.Name]; has {
+		command.Use, command.Long, command.Example = own.Use, own.Long, own.Example
+	}
+	return command
 }
 
 // ownHelp is for the tools that the command line gives more to do.

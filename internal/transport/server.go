@@ -125,8 +125,12 @@ func (s *Server) Serve(ctx context.Context, listener net.Listener, grace time.Du
 	case <-ctx.Done():
 	}
 	s.health.Shutdown()
-	go s.grpc.GracefulStop()
-	s.drain(grace)
+	left := make(chan struct{})
+	go func() {
+		defer close(left)
+		s.grpc.GracefulStop()
+	}()
+	s.drain(grace, left)
 	s.grpc.Stop()
 	if err := <-failed; !errors.Is(err, grpc.ErrServerStopped) {
 		return err
@@ -134,8 +138,9 @@ func (s *Server) Serve(ctx context.Context, listener net.Listener, grace time.Du
 	return nil
 }
 
-// drain waits for the calls that end by themselves. Held sessions and watches never do.
-func (s *Server) drain(limit time.Duration) {
+// drain waits for the calls that end by themselves. Held sessions and watches never do. It is over at once when
+// every client has left.
+func (s *Server) drain(limit time.Duration, left <-chan struct{}) {
 	const step = 10 * time.Millisecond // also lets the last reply leave
 	for busy := true; busy && limit > 0; limit -= step {
 		busy = false
@@ -145,7 +150,11 @@ func (s *Server) drain(limit time.Duration) {
 			busy = busy || count > 0 && !endless
 		}
 		s.mu.Unlock()
-		time.Sleep(step)
+		select {
+		case <-left:
+			return
+		case <-time.After(step):
+		}
 	}
 }
 

@@ -176,7 +176,7 @@ func (p Place) Close(ctx context.Context) (existed bool, err error) {
 		now, err := readRecord(p.file(".json"))
 		return p.isHeld() && (err != nil || now.PID == record.PID)
 	}
-	for began := time.Now(); isOurs(); time.Sleep(5 * time.Millisecond) {
+	for began := time.Now(); isOurs(); time.Sleep(time.Millisecond) {
 		if waited := time.Since(began); waited > patience || ctx.Err() != nil {
 			return false, fmt.Errorf("the session's process, %d, does not end", record.PID)
 		} else if process, err := os.FindProcess(record.PID); waited > patience/3 && unread == nil && err == nil {
