@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"math"
 	"time"
 
 	pb "github.com/pagesift/pagesift/proto/pagesift/v1"
@@ -13,8 +14,10 @@ import (
 
 const (
 	// dragSteps is enough moves, and nudge enough pixels, to pass the threshold at which a page or the browser starts a drag.
-	dragSteps    = 5
-	nudge        = 8
+	dragSteps = 5
+	nudge     = 8
+	// leastStep is the browser's own threshold. Each move takes a frame, so a short way has fewer.
+	leastStep    = 4
 	mostAims     = 3
 	longestPause = time.Second
 	timerSlack   = 50 * time.Millisecond
@@ -117,8 +120,9 @@ func (m Mouse) MoveTo(to Point) error {
 	}
 	m.frame = true
 	from := p.at
-	for step := 1.0; step <= dragSteps; step++ {
-		at := Point{from.X + (to.X-from.X)*step/dragSteps, from.Y + (to.Y-from.Y)*step/dragSteps}
+	steps := min(max(math.Round(max(math.Abs(to.X-from.X), math.Abs(to.Y-from.Y))/leastStep), 1), dragSteps)
+	for step := 1.0; step <= steps; step++ {
+		at := Point{from.X + (to.X-from.X)*step/steps, from.Y + (to.Y-from.Y)*step/steps}
 		if err := m.dragTo(at); err != nil {
 			return err
 		}

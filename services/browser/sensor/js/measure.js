@@ -2,8 +2,12 @@
 
 import { matches } from './natives.js';
 
-/** @type {(element: Element, name: string) => number} */
-const metric = (element, name) => Reflect.get(Element.prototype, name, element);
+/** @type {(name: string) => (this: Element) => number} */
+const getterOf = (name) => /** @type {any} */ (Object.getOwnPropertyDescriptor(Element.prototype, name)).get;
+
+// For these getComputedStyle gives what layout made of the value. For the others it gives the same as
+// computedStyleMap, in half the time.
+const LAID_OUT = new Set(['line-height', 'inset', 'width', 'height', 'min-width', 'min-height', 'margin', 'padding', 'grid-template-columns', 'transform']);
 
 /**
  * @param {number[]} ids Mirrored elements.
@@ -13,38 +17,42 @@ const metric = (element, name) => Reflect.get(Element.prototype, name, element);
 export function measure(ids, properties) {
   const moving = new Set(document.getAnimations().flatMap(({ playState, effect }) =>
     playState === 'running' && effect instanceof KeyframeEffect && !effect.pseudoElement && effect.getTiming().iterations === Infinity ? effect.target : []));
+  const { checkVisibility, getBoundingClientRect, computedStyleMap } = Element.prototype;
+  const [scrollLeft, scrollTop, scrollWidth, scrollHeight, clientWidth, clientHeight] =
+    ['scrollLeft', 'scrollTop', 'scrollWidth', 'scrollHeight', 'clientWidth', 'clientHeight'].map(getterOf);
+  const laidOut = properties.map((name) => LAID_OUT.has(name)), display = properties.indexOf('display'), root = document.scrollingElement;
   /** @type {Map<string, number>} */
   const styles = new Map();
   const boxes = ids.map((id) => {
     /** @type {Element} */
     const element = /** @type {any} */ (globalThis).sensor.element(id);
-    if (!Element.prototype.checkVisibility.call(element)) return null;
-    const { x, y, width, height } = Element.prototype.getBoundingClientRect.call(element);
-    const computed = Element.prototype.computedStyleMap.call(element);
-    // A border that is not drawn still has a computed width.
-    const valueOf = (/** @type {string} */ name) => name === 'border-width' ? getComputedStyle(element).borderWidth : `${computed.get(name) ?? ''}`;
-    // Two deployments have their pictures at two origins.
-    const style = properties.map((name) => valueOf(name).slice(0, 300)).join('\n').replaceAll(`"${location.origin}/`, '"/');
+    if (!checkVisibility.call(element)) return null;
+    const { x, y, width, height } = getBoundingClientRect.call(element);
+    const computed = computedStyleMap.call(element), resolved = getComputedStyle(element);
+    const values = properties.map((name, i) => (laidOut[i] ? computed.get(name)?.toString() ?? '' : resolved.getPropertyValue(name)).slice(0, 300));
+    const style = values.join('\n');
     if (!styles.has(style)) styles.set(style, styles.size);
-    const root = element === document.scrollingElement, inline = !metric(element, 'clientWidth') && `${computed.get('display')}` === 'inline';
+    const inline = values[display] === 'inline' && !clientWidth.call(element), scrolls = !inline && element !== root;
     return {
-      x, y, width, height, inline,
+      x, y, width, height,
       style: styles.get(style),
-      left: root ? 0 : metric(element, 'scrollLeft'),
-      top: root ? 0 : metric(element, 'scrollTop'),
-      across: inline ? 0 : metric(element, 'scrollWidth') - metric(element, 'clientWidth'),
-      down: inline ? 0 : metric(element, 'scrollHeight') - metric(element, 'clientHeight'),
-      pointed: matches(element, ':hover, :focus'),
-      animated: moving.has(element),
+      inline: inline || undefined,
+      left: (scrolls && scrollLeft.call(element)) || undefined,
+      top: (scrolls && scrollTop.call(element)) || undefined,
+      across: (!inline && scrollWidth.call(element) - clientWidth.call(element)) || undefined,
+      down: (!inline && scrollHeight.call(element) - clientHeight.call(element)) || undefined,
+      pointed: matches(element, ':hover, :focus') || undefined,
+      animated: moving.has(element) || undefined,
     };
   });
-  const page = document.scrollingElement ?? document.documentElement;
+  const page = root ?? document.documentElement;
   return JSON.stringify({
     boxes,
-    styles: [...styles.keys()],
+    // Two deployments have their pictures at two origins.
+    styles: [...styles.keys()].map((style) => style.replaceAll(`"${location.origin}/`, '"/')),
     left: scrollX,
     top: scrollY,
     viewport: { width: innerWidth, height: innerHeight },
     page: { width: page.scrollWidth + innerWidth - page.clientWidth, height: page.scrollHeight },
-  }, (_, value) => value === false || value === 0 ? undefined : value);
+  });
 }
