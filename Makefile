@@ -3,8 +3,9 @@ BINARY := bin/pagesift
 
 .PHONY: build browser demo test lint generate bench release
 
+# As in a release there is no cgo, which would add a millisecond to the start of every command.
 build:
-	$(GO) build -o $(BINARY) ./cmd/pagesift
+	CGO_ENABLED=0 $(GO) build -o $(BINARY) ./cmd/pagesift
 
 browser: build
 	@scripts/need-browser $(BINARY)

@@ -73,13 +73,13 @@ func (p Place) Run(ctx context.Context, command Command) (response *pb.RunRespon
 	return response, nil
 }
 
+// call only hangs up afterwards. gRPC's goodbye would keep the command waiting, and the session needs none.
 func call(conn net.Conn, do func(pb.ShellServiceClient) error) error {
 	defer func() { _ = conn.Close() }()
 	over, err := transport.Over(conn)
 	if err != nil {
 		return err
 	}
-	defer func() { _ = over.Close() }()
 	return do(pb.NewShellServiceClient(over))
 }
 

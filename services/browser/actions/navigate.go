@@ -3,6 +3,7 @@ package actions
 import (
 	"regexp"
 	"strings"
+	"sync"
 
 	"github.com/pagesift/pagesift/internal/origin"
 	pb "github.com/pagesift/pagesift/proto/pagesift/v1"
@@ -11,18 +12,20 @@ import (
 )
 
 var (
-	hasScheme = regexp.MustCompile(`(?i)^[a-z][a-z\d+.-]*:(?:\D|\d+[^\d/?#]|$)`)
+	hasScheme = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?i)^[a-z][a-z\d+.-]*:(?:\D|\d+[^\d/?#]|$)`) })
 	// Development servers seldom speak HTTPS.
-	plainHost  = regexp.MustCompile(`(?i)^(?:(?:[\w.-]+\.)?localhost|[\d.]+|\[[\da-f:]+\]|[\w-]+)(?::\d+)?(?:[/?#]|$)|^[\w.-]+:(?:80|\d{4,5})(?:[/?#]|$)`)
-	securePort = regexp.MustCompile(`^[^/?#]*:8?443(?:[/?#]|$)`)
+	plainHost = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`(?i)^(?:(?:[\w.-]+\.)?localhost|[\d.]+|\[[\da-f:]+\]|[\w-]+)(?::\d+)?(?:[/?#]|$)|^[\w.-]+:(?:80|\d{4,5})(?:[/?#]|$)`)
+	})
+	securePort = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[^/?#]*:8?443(?:[/?#]|$)`) })
 )
 
 // CompleteURL adds the scheme that a person would leave out.
 func CompleteURL(url string) string {
 	switch url = strings.TrimSpace(url); {
-	case hasScheme.MatchString(url):
+	case hasScheme().MatchString(url):
 		return url
-	case plainHost.MatchString(url) && !securePort.MatchString(url):
+	case plainHost().MatchString(url) && !securePort().MatchString(url):
 		return "http://" + url
 	}
 	return "https://" + url

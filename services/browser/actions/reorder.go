@@ -5,12 +5,15 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/pagesift/pagesift/services/browser/dom"
 	"github.com/pagesift/pagesift/services/browser/page"
 )
 
-var placing = regexp.MustCompile(`\b(order|top|left|inset|transform|translate|grid-[a-z-]+):[^;]*`)
+var placing = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`\b(order|top|left|inset|transform|translate|grid-[a-z-]+):[^;]*`)
+})
 
 // A reordering is the drag of a row to just after the next one. Some lists put what is dropped anywhere on a row before
 // that row, which here is where it was.
@@ -56,7 +59,7 @@ func looksOf(rows []*dom.Node) (looks []string) {
 				look.WriteString(strings.TrimSpace(child.Text))
 			}
 		}
-		looks = append(looks, strings.Join(placing.FindAllString(row.Attr("style"), -1), "")+look.String())
+		looks = append(looks, strings.Join(placing().FindAllString(row.Attr("style"), -1), "")+look.String())
 	}
 	return looks
 }

@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 	"time"
 	_ "time/tzdata" // Windows and small containers have no list of zones
 
@@ -39,14 +40,14 @@ var permissionNames = strings.Fields(`accelerometer ambient-light-sensor backgro
 	geolocation gyroscope local-fonts local-network-access magnetometer microphone midi midi-sysex notifications payment-handler
 	screen-wake-lock storage-access`)
 
-var localeForm = regexp.MustCompile(`^[a-zA-Z]{2,3}(-[a-zA-Z\d]{2,8}){0,4}$`)
+var localeForm = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[a-zA-Z]{2,3}(-[a-zA-Z\d]{2,8}){0,4}$`) })
 
 const mostSlowdown = 20
 
 // With returns the environment with the changes. An empty value ends an override.
 func (e Environment) With(change *pb.Emulate) (_ Environment, err error) {
 	if change.Locale != nil {
-		if e.locale = strings.ReplaceAll(change.GetLocale(), "_", "-"); e.locale != "" && !localeForm.MatchString(e.locale) {
+		if e.locale = strings.ReplaceAll(change.GetLocale(), "_", "-"); e.locale != "" && !localeForm().MatchString(e.locale) {
 			return e, fault.Invalid("the locale %s is not like de-DE", snapshot.Quote(e.locale))
 		}
 	}

@@ -3,6 +3,7 @@ package page
 import (
 	"regexp"
 	"strings"
+	"sync"
 
 	"github.com/tidwall/gjson"
 
@@ -17,7 +18,7 @@ func Thrown(details *cdp.Exception) string {
 	return strings.TrimPrefix(details.Text, "Uncaught ")
 }
 
-var placeholder = regexp.MustCompile(`%[sdifoOc]`)
+var placeholder = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`%[sdifoOc]`) })
 
 // formatArguments joins a console call's arguments as the console does, filling in a format string.
 func formatArguments(args []cdp.Object) string {
@@ -25,7 +26,7 @@ func formatArguments(args []cdp.Object) string {
 	if len(args) > 1 && args[0].Type == "string" {
 		format := gjson.ParseBytes(args[0].Value).Str
 		args = args[1:]
-		parts = append(parts, placeholder.ReplaceAllStringFunc(format, func(verb string) string {
+		parts = append(parts, placeholder().ReplaceAllStringFunc(format, func(verb string) string {
 			if len(args) == 0 {
 				return verb
 			}

@@ -4,6 +4,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 	"unicode"
 )
 
@@ -88,10 +89,14 @@ func standsForNone(value string) bool {
 }
 
 var (
-	uuid = regexp.MustCompile(`(?i)[\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12}`)
+	uuid = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?i)[\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12}`) })
 	// A date, a number, a version, a size or an email address.
-	everyday = regexp.MustCompile(`^(?:[\dTZx]{1,14}(?:[-+:./,][\dTZ]{1,9})*|\d{8}T\d{6}Z?|[\w.+-]+@[\w-]+(?:\.[\w-]+)+)$`)
-	address  = regexp.MustCompile(`^(?:https?://|/(?:[a-z_.-]*\d{0,4}|[A-Z][a-z]+)(?:[/?#]|$))`)
+	everyday = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`^(?:[\dTZx]{1,14}(?:[-+:./,][\dTZ]{1,9})*|\d{8}T\d{6}Z?|[\w.+-]+@[\w-]+(?:\.[\w-]+)+)$`)
+	})
+	address = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`^(?:https?://|/(?:[a-z_.-]*\d{0,4}|[A-Z][a-z]+)(?:[/?#]|$))`)
+	})
 )
 
 // random reports whether some part of a value looks made by a machine, unlike words, names, numbers and dates.
@@ -116,12 +121,12 @@ func random(value string) bool {
 			return true
 		}
 	}
-	return len(value) >= 36 && uuid.MatchString(value)
+	return len(value) >= 36 && uuid().MatchString(value)
 }
 
 // credential reports whether a value that travels under a name can be told from ordinary text wherever it stands.
 func credential(value string, named promise) bool {
-	if len(value) < gram || strings.ContainsFunc(value, notASCII) || standsForNone(value) || everyday.MatchString(value) || address.MatchString(value) {
+	if len(value) < gram || strings.ContainsFunc(value, notASCII) || standsForNone(value) || everyday().MatchString(value) || address().MatchString(value) {
 		return false
 	}
 	if named != surely {

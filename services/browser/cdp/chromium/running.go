@@ -12,12 +12,13 @@ import (
 	"runtime"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/coder/websocket"
 )
 
 // activePort is the content of a profile's DevToolsActivePort: a port on loopback, and the path of the browser's socket.
-var activePort = regexp.MustCompile(`^(\d{1,5})\s+(/devtools/browser\S*)\s*$`)
+var activePort = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^(\d{1,5})\s+(/devtools/browser\S*)\s*$`) })
 
 // personal reads an endpoint that names a person's own browser: its channel, or as Playwright writes that,
 // remote-debugging://CHANNEL?userDataDir=PATH.
@@ -47,7 +48,7 @@ func dialPersonal(ctx context.Context, name, profile string) (*websocket.Conn, e
 	failure := fmt.Errorf("cannot connect to %s, whose profile %s names no debugging port: %s", c.name, profiles[0], advice)
 	for _, dir := range profiles {
 		noted, _ := os.ReadFile(filepath.Join(dir, "DevToolsActivePort"))
-		parts := activePort.FindStringSubmatch(string(noted))
+		parts := activePort().FindStringSubmatch(string(noted))
 		if parts == nil {
 			continue
 		}
