@@ -1,6 +1,7 @@
 package page
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 
@@ -30,13 +31,8 @@ func (m Mouse) aim(n *dom.Node, guarded bool) (Point, error) {
 		return Point{}, err
 	}
 	if spot.Get("scrolled").Bool() && !m.Attempt.Centre {
-		// One frame brings the scroll event, and the next whatever its handlers put off until then.
-		for range 2 {
-			if _, err := t.ask(m.ctx, v.call("nextFrame")); err != nil {
-				return Point{}, err
-			}
-		}
-		return Point{}, ErrScrolled
+		_, err := t.ask(m.ctx, v.call("drawScroll"))
+		return Point{}, cmp.Or(err, ErrScrolled)
 	}
 	if v.frame != t.main && m.Attempt.Centre {
 		// Outer frames in other processes scroll later, and the browser routes input by what was last drawn.

@@ -89,6 +89,10 @@ var headlessFlags = []string{
 	"--blink-settings=primaryHoverType=2,availableHoverTypes=2,primaryPointerType=4,availablePointerTypes=4",
 }
 
+// Each frame paints 4,000 px beyond the screen, for a person who flings the page. The browser paints anew after a scroll
+// of 512 px, so less than that would leave blanks in a screenshot.
+const shortPaint = "ExpandCompositedCullRect:pixels/600"
+
 var disabledFeatures = []string{
 	// These hold back input, or the tasks that follow it, until a frame is drawn.
 	"DeferRendererTasksAfterInput", "PaintHolding",
@@ -128,6 +132,9 @@ func (o Options) flags() []string {
 	// Chromium reads only the last of a repeated switch.
 	const enable, disable = "--enable-features=", "--disable-features="
 	var enabled []string
+	if o.Headless {
+		enabled = append(enabled, shortPaint)
+	}
 	disabled := slices.Clone(disabledFeatures)
 	for _, arg := range o.Args {
 		if features, ok := strings.CutPrefix(arg, disable); ok {

@@ -13,7 +13,7 @@ import { takeRefused } from './prompts.js';
 import { elementAt, elementOf } from './pointer.js';
 import { guardPress, releaseGuard } from './press.js';
 import { supplySheet, wantedSheets } from './rules.js';
-import { armSettling, dueIn, nextFrame, nextMutation, settle, takeAnimated } from './settle.js';
+import { armSettling, drawScroll, dueIn, nextFrame, nextMutation, resumeSettling, settle, takeAnimated } from './settle.js';
 import { takeTransients } from './transients.js';
 
 /** @typedef {import('./facts.js').Mirrored} Mirrored */
@@ -89,7 +89,8 @@ function arm(guarded) {
 const onTarget = (prepare) => (id, { fresh, centre, resumed }, ...rest) => {
   const record = records.get(id);
   if ((!fresh && isBehind()) || !record || !isConnected(record.node)) return { problem: 'behind' };
-  if (resumed) landed = 0;
+  landed = 0;
+  if (resumed) resumeSettling();
   else arm();
   return prepare(record, centre, ...rest);
 };
@@ -111,6 +112,7 @@ function idsOf(search) {
   document: () => document,
   frameAt: (/** @type {number} */ x, /** @type {number} */ y) => !!elementAt(x, y)?.matches('iframe, frame, object, embed'),
   keyWasTaken: () => !!lastKey?.defaultPrevented,
+  drawScroll,
   dueIn,
   readLooks,
   nextFrame,

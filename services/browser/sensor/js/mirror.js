@@ -1,6 +1,5 @@
 // Keeps a record of each rendered node, and writes what has changed as a patch for dom.Document.Apply.
 
-import { judge } from './announcers.js';
 import { takeAttentionChanges } from './attention.js';
 import { onHook } from './channel.js';
 import {
@@ -15,6 +14,7 @@ import {
 } from './natives.js';
 import { ATTENDED, DESCENDANT, MASKED, MOVABLE, POSITIONAL, WATCHED, indexRoot, looseSelectors, refreshRules, subjects } from './rules.js';
 import { enrol, measureSight, stir, withdraw } from './sight.js';
+import { judge } from './sites.js';
 import { tagOf } from './tags.js';
 import { suspect } from './transients.js';
 import { offsetOf, sortPlacedRows } from './windowed.js';

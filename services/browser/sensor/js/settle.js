@@ -1,11 +1,11 @@
 // Waits for what an action set going in this document.
 
-import { armAnnouncers, onlyAnnounces } from './announcers.js';
 import { tellHooks, onHook } from './channel.js';
 import { armLoops, weighLoops } from './loops.js';
 import { activity, roots, shadowRootOf } from './mirror.js';
 import { matches, queryIn, schedule } from './natives.js';
 import { THIN } from './regions.js';
+import { armSites, hasDoneNothing, onlyAnnounces } from './sites.js';
 
 // A scroll that a script animates is followed for this long.
 const LONGEST_SCROLL = 600;
@@ -93,6 +93,13 @@ const frameDrawn = () => new Promise((resolve) => {
 
 export const nextFrame = () => frameDrawn().then(drainTasks);
 
+/** One frame brings the scroll event, and the next whatever its handlers have changed or put off. */
+export async function drawScroll() {
+  const { mutations } = activity;
+  await nextFrame();
+  if (activity.mutations !== mutations || askHooks().awaitsFrame) await nextFrame();
+}
+
 const runningAnimations = () => [...roots.size ? roots : [document]].flatMap((root) => root.getAnimations());
 
 /** The elements that are animated now, or were at the last call. */
@@ -108,13 +115,18 @@ export function armSettling() {
   wakeUp();
   tellHooks('arm');
   armLoops();
-  armAnnouncers();
+  armSites();
   earlierAnimations = new WeakSet(runningAnimations().filter(({ playState }) => playState === 'running'));
   atPress = undefined;
   armedAt = performance.now();
   mutationsAtFrame = activity.mutations;
   scrollsAtFrame = activity.scrolls;
   observerFrames = 0;
+}
+
+/** Goes on with an action whose target had first to be brought into view. */
+export function resumeSettling() {
+  tellHooks('resume');
 }
 
 /**
@@ -172,11 +184,13 @@ function askHooks() {
   tellHooks('ask');
   const lines = report.split('\n'), flags = lines.pop() ?? '';
   const jobs = lines.map((line) => {
-    const [looping, since, due, site, ...label] = line.split(' ');
-    return { looping: looping === '1', since: +since, due: +due, site: +site, label: label.join(' ') };
+    const [looping, early, since, due, site, ...label] = line.split(' ');
+    return { looping: looping === '1', early: early === '1', since: +since, due: +due, site: +site, label: label.join(' ') };
   });
+  const awaited = jobs.filter(({ looping, early, site }) => !looping && !onlyAnnounces(site) && !(early && hasDoneNothing(site)));
   return {
-    pending: [...new Set(jobs.filter((job) => !job.looping && !onlyAnnounces(job.site)).map((job) => job.label))],
+    pending: [...new Set(awaited.map((job) => job.label))],
+    awaitsFrame: flags.includes('frame') || jobs.some((job) => !job.due),
     loops: jobs.filter((job) => job.looping),
     wantsFrame: flags.includes('frame'),
     observes: flags.includes('observes'),
