@@ -40,3 +40,25 @@ func TestScreenshotSizeAndLabels(t *testing.T) {
 	}
 	a.Fails("take_screenshot", `{"maxSide": 9000}`)
 }
+
+// The browser is told to paint little beyond the screen.
+func TestScreenshotHasNoBlankAfterAScroll(t *testing.T) {
+	a, _ := clienttest.OnPage(t)
+	a.OK("evaluate", `{"function": "() => { const rows = '<div style=\"height: 20px; background: black\"></div>'.repeat(300); document.body.style.margin = 0; `+
+		`document.body.innerHTML = '<div id=box style=\"position: fixed; right: 0; width: 50%; height: 100%; overflow: auto; background: white\">' + rows + '</div>' + rows }"}`)
+	check := func(when string, data []byte, across ...int) {
+		shot, err := png.Decode(bytes.NewReader(data))
+		must(t, err)
+		for _, x := range across {
+			if r, _, _, _ := shot.At(x, shot.Bounds().Dy()-1).RGBA(); r != 0 {
+				t.Errorf("%s, the foot of the picture is blank at x = %d", when, x)
+			}
+		}
+	}
+	for _, distance := range []string{"500", "1100", "4000"} {
+		a.OK("evaluate", `{"function": "() => { for (const each of [window, box]) each.scrollTo(0, `+distance+`) }"}`)
+		check("scrolled to "+distance, a.OK("take_screenshot", ``).Images[0].GetData(), 100, 1000)
+	}
+	a.OK("evaluate", `{"function": "() => scrollTo(0, 0)"}`)
+	check("for the whole page", a.OK("take_screenshot", `{"fullPage": true}`).Images[0].GetData(), 100)
+}

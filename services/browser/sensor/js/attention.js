@@ -1,6 +1,6 @@
 // Follows which elements match :hover, :active and the focus pseudo-classes, which change with no mutation.
 
-import { matches } from './natives.js';
+import { matches, parentNode } from './natives.js';
 
 // In quirks mode a bare :hover or :active matches only links.
 const ATTENDED_TO = ':is(:hover, :active, :focus-within)';
@@ -8,6 +8,34 @@ const STATES = [':is(:hover)', ':is(:active)', ':focus-within', ':focus', ':focu
 
 /** @type {Map<Element, string>} */
 let attended = new Map();
+/** @type {Map<string, EventTarget | null>} Where the pointer last arrived, and last pressed. */
+const pointedAt = new Map();
+/** @param {Event} event */
+function notePointer({ isTrusted, type, target }) {
+  if (isTrusted) pointedAt.set(type, target);
+}
+const listenToPointer = () => ['pointerover', 'pointerdown'].forEach((type) => addEventListener(type, notePointer, true));
+listenToPointer();
+
+/**
+ * Searching a large document takes milliseconds, so it is done only if no event has told where the pointer is.
+ * @param {Iterable<Element>} former
+ */
+function attendedInDocument(former) {
+  listenToPointer(); // document.open removes listeners
+  const documentElement = Reflect.get(Document.prototype, 'documentElement', document), over = pointedAt.get('pointerover');
+  if (documentElement && matches(documentElement, STATES[0]) && !(over instanceof Element && matches(over, STATES[0]))) {
+    return document.querySelectorAll(ATTENDED_TO);
+  }
+  const near = new Set(former);
+  for (const start of [...pointedAt.values(), Reflect.get(Document.prototype, 'activeElement', document)]) {
+    for (let at = start; at instanceof Element; at = parentNode(at)) {
+      near.add(at);
+      if (at instanceof HTMLLabelElement && at.control) near.add(at.control);
+    }
+  }
+  return [...near].filter((element) => matches(element, ATTENDED_TO));
+}
 
 /**
  * Returns the elements whose states have changed since the last call.
@@ -19,7 +47,7 @@ export function takeAttentionChanges(roots) {
   for (const root of roots) {
     // Whatever is in one of these states has its host in one too.
     if (root instanceof ShadowRoot && !matches(root.host, ATTENDED_TO)) continue;
-    for (const element of root.querySelectorAll(ATTENDED_TO)) {
+    for (const element of root instanceof ShadowRoot ? root.querySelectorAll(ATTENDED_TO) : attendedInDocument(former.keys())) {
       attended.set(element, STATES.filter((state) => matches(element, state)).join());
     }
   }

@@ -202,8 +202,11 @@ function generatedText(element, pseudo) {
   return text && apart ? ` ${text} ` : text;
 }
 
-/** @param {Mirrored} record */
-export const hasLiveState = ({ tag, overflows, node }) => overflows || editContextHosts.has(node) || tag === 'body' ||
+/**
+ * A block of code is given whole wherever it is scrolled to, and a manual has thousands.
+ * @param {Mirrored} record
+ */
+export const hasLiveState = ({ tag, overflows, node }) => (overflows && tag !== 'pre') || editContextHosts.has(node) || tag === 'body' ||
   tag === 'input' || tag === 'textarea' || tag === 'select' || tag === 'option';
 
 /**

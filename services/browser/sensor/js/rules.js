@@ -2,6 +2,7 @@
 // more than all the rest, so the style sheets are indexed by the subject of each rule that bears on a fact.
 
 import { tellHooks, onHook } from './channel.js';
+import { schedule } from './natives.js';
 
 // Each bit says when a rule may change one of an element's facts, and so when its style has to be read again.
 /** At any time: the rule depends on a field's state, on descendants or on a variable. */
@@ -86,6 +87,14 @@ onHook('rules-edited', () => {
   rulesAdded = everythingStale = true;
   indexed = new WeakSet();
 });
+
+// A large sheet takes longer to index than its page to read, so that is done while the page waits for the network.
+document.addEventListener('load', ({ target }) => {
+  if (!(target instanceof HTMLLinkElement)) return;
+  schedule(() => {
+    if (target.sheet && !sheetsOfRoot.has(document)) indexSheet(target.sheet);
+  }, 0, 'background');
+}, true);
 
 /**
  * Brings the index up to date, and returns the roots under which every element's style must be read again.
