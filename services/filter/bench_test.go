@@ -48,6 +48,26 @@ func BenchmarkJqThenPattern(b *testing.B) {
 	}
 }
 
+// BenchmarkPrograms times other kinds of jq programs on 10,000 changes, through gRPC and the worker.
+func BenchmarkPrograms(b *testing.B) {
+	frame, _ := changesFor(10000)
+	for _, program := range []struct{ name, expression string }{
+		{"regex", `.changes[] | select(.element.text | test("77$"))`},
+		{"reshape", `.changes[].element | select(.role == "link") | {text, id: .attributes.id}`},
+		{"group", `.changes | group_by(.element.role) | map({role: .[0].element.role, count: length})`},
+	} {
+		b.Run(program.name, func(b *testing.B) {
+			s := startStages(b)
+			request := &pb.FilterRequest{Source: &pb.FilterRequest_Changes{Changes: frame}, Options: &pb.Options{JqExpression: program.expression}}
+			for b.Loop() {
+				if reply := s.mustAsk(b, request); reply.GetJqError() != "" || reply.GetMatched() == 0 {
+					b.Fatal(reply.GetText())
+				}
+			}
+		})
+	}
+}
+
 func spawn(b *testing.B, file string, input []byte, program string, args ...string) []byte {
 	if err := os.WriteFile(file, input, 0o600); err != nil {
 		b.Fatal(err)

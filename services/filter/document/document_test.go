@@ -41,7 +41,7 @@ func TestALargePageKeepsItsOrder(t *testing.T) {
 		frame.Changes = append(frame.Changes, &pb.Change{Element: &pb.Element{Ref: strconv.Itoa(i)}})
 	}
 	payload, _ := document.Payload(nil, document.Records(frame))
-	input, err := document.ReadInput(document.KindPage, payload)
+	input, err := document.ReadInput(document.KindPage, payload, nil)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -74,7 +74,7 @@ func FuzzEncoderAgreesWithJq(f *testing.F) {
 			t.Skip("protobuf lets no such string through")
 		}
 		payload, _ := document.Payload(page, records)
-		input, err := document.ReadInput(document.KindChanges, payload)
+		input, err := document.ReadInput(document.KindChanges, payload, nil)
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -92,7 +92,7 @@ func TestOnlyAnUntouchedChangeIsKnownByItsJSON(t *testing.T) {
 		`.changes | reverse[]`: true, `.changes[] | .element.role = "x"`: false, `.changes[] | del(.parent)`: false,
 		`.changes | add | .a = 1`: false, `.changes[].element.ref |= "x" | .changes[]`: false, `(.changes[] | .a += 1 | empty), .changes[]`: true,
 	} {
-		input, _ := document.ReadInput(document.KindChanges, payload)
+		input, _ := document.ReadInput(document.KindChanges, payload, nil)
 		query, err := gojq.Parse(expression)
 		if err != nil {
 			t.Fatal(err)

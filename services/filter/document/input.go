@@ -5,13 +5,10 @@ import (
 	"encoding/json"
 	"fmt"
 	"reflect"
-	"runtime"
 	"slices"
 	"strings"
 	"sync"
 	"unsafe"
-
-	"github.com/tidwall/gjson"
 
 	pb "github.com/pagesift/pagesift/proto/pagesift/v1"
 )
@@ -31,32 +28,46 @@ const (
 // The first line is the document without its changes, which follow one to a line. That is quicker to write than
 // protobuf, and it is read straight into jq's values, with no message in between.
 func Payload(page *pb.Page, records []Record) (payload []byte, encoded [][]byte) {
-	const typicalChangeBytes = 256
 	encoded = make([][]byte, len(records))
-	parts := make([][]byte, 1+partsFor(len(records)))
-	inParts(len(records), len(parts)-1, func(n, start, end int) {
+	parts := InParts(len(records), func(start, end int) *bytes.Buffer {
 		var encoder Encoder
-		part := make([]byte, 0, typicalChangeBytes*(end-start))
+		part := scratch.Get().(*bytes.Buffer)
 		for i := start; i < end; i++ {
-			if records[i].Change == nil {
-				encoded[i] = encoder.Append(nil, &records[i])
-				continue
+			if records[i].Change != nil {
+				encoded[i] = encoder.Append(append(part.AvailableBuffer(), '\n'), &records[i])
+				part.Write(encoded[i])
 			}
-			from := len(part) + 1
-			part = encoder.Append(append(part, '\n'), &records[i])
-			encoded[i] = part[from:]
 		}
-		parts[1+n] = part
+		return part
 	})
 	var others []Record
-	for _, record := range records {
+	for i, record := range records {
 		if record.Change == nil {
-			others = append(others, record)
+			others, encoded[i] = append(others, record), new(Encoder).Append(nil, &records[i])
 		}
 	}
-	parts[0] = new(Encoder).AppendDocument(nil, page, others)
-	return slices.Concat(parts...), encoded
+	texts := [][]byte{new(Encoder).AppendDocument(nil, page, others)}
+	for _, part := range parts {
+		texts = append(texts, part.Bytes())
+	}
+	payload = bytes.Join(texts, nil)
+	for _, part := range parts {
+		part.Reset()
+		scratch.Put(part)
+	}
+	rest := payload[len(texts[0]):]
+	for i, line := range encoded {
+		if records[i].Change != nil {
+			encoded[i], rest = rest[1:len(line)], rest[len(line):]
+		}
+	}
+	return payload, encoded
 }
+
+var scratch = sync.Pool{New: func() any { return new(bytes.Buffer) }}
+
+// String returns bytes as a string without copying them. They must not change while it is in use.
+func String(b []byte) string { return unsafe.String(unsafe.SliceData(b), len(b)) }
 
 // Input is jq's input, in the types that gojq takes.
 type Input struct {
@@ -67,8 +78,8 @@ type Input struct {
 	lineOf  map[unsafe.Pointer]int // built on first use
 }
 
-// ReadInput builds jq's input from a payload.
-func ReadInput(kind byte, payload []byte) (*Input, error) {
+// ReadInput builds jq's input from a payload, whose bytes it shares. Changes have only the wanted fields.
+func ReadInput(kind byte, payload []byte, wanted *Fields) (*Input, error) {
 	switch kind {
 	case KindJSON:
 		decoder := json.NewDecoder(bytes.NewReader(payload))
@@ -76,21 +87,23 @@ func ReadInput(kind byte, payload []byte) (*Input, error) {
 		in := &Input{}
 		return in, decoder.Decode(&in.Value)
 	case KindChanges, KindPage:
-		lines := strings.Split(string(payload), "\n")
-		values := make([]any, len(lines))
-		inParts(len(lines), partsFor(len(lines)), func(_, start, end int) {
-			var r reader
-			for i := start; i < end; i++ {
-				values[i], _ = r.value(lines[i])
-			}
-		})
-		return newInput(kind, values[0].(map[string]any), values[1:], lines[1:]), nil
+		first, lines := split(payload)
+		document, _ := new(Reader).value(first, nil)
+		changes := InParts(len(lines), func(start, end int) []any { return new(Reader).values(lines[start:end], wanted) })
+		return newInput(kind, document.(map[string]any), slices.Concat(changes...), lines), nil
 	}
 	return nil, fmt.Errorf("unknown kind of input %q", kind)
 }
 
+func split(payload []byte) (document string, changes []string) {
+	lines := strings.Split(String(payload), "\n")
+	return lines[0], lines[1:]
+}
+
 func newInput(kind byte, document map[string]any, changes []any, lines []string) *Input {
-	document["changes"] = changes
+	if document["changes"] = changes; changes == nil {
+		document["changes"] = emptyArray
+	}
 	if kind == KindPage {
 		elements := make([]any, len(changes))
 		for i, change := range changes {
@@ -105,21 +118,17 @@ func newInput(kind byte, document map[string]any, changes []any, lines []string)
 func Pieces(payload []byte) [][]string {
 	// So many are still in the processor's cache when jq comes to them.
 	const changesInPiece = 128
-	lines := strings.Split(string(payload), "\n")[1:]
+	_, lines := split(payload)
 	if len(lines) == 0 {
 		return [][]string{nil}
 	}
 	return slices.Collect(slices.Chunk(lines, changesInPiece))
 }
 
-// ReadPiece builds a document that has nothing but some of the changes.
-func ReadPiece(kind byte, lines []string) *Input {
-	var r reader
-	changes := make([]any, len(lines))
-	for i, line := range lines {
-		changes[i], _ = r.value(line)
-	}
-	return newInput(kind, map[string]any{}, changes, lines)
+// ReadPiece builds a document that has nothing but some of the changes. It takes the last one apart to do so.
+func (r *Reader) ReadPiece(kind byte, lines []string, wanted *Fields) *Input {
+	r.used = 0
+	return newInput(kind, map[string]any{}, r.values(lines, wanted), lines)
 }
 
 // Encoded returns the JSON of a value that is one of the input's changes itself, as most of jq's outputs are.
@@ -138,84 +147,4 @@ func (in *Input) Encoded(value any) (encoded string, found bool) {
 		return in.lines[i], true
 	}
 	return "", false
-}
-
-// partsFor returns among how many threads it is worth sharing the work on n records.
-func partsFor(n int) int {
-	const worthAThread = 250
-	return max(1, min(n/worthAThread, runtime.GOMAXPROCS(0)))
-}
-
-func inParts(n, parts int, work func(part, start, end int)) {
-	var others sync.WaitGroup
-	for part := 1; part < parts; part++ {
-		others.Go(func() { work(part, part*n/parts, (part+1)*n/parts) })
-	}
-	work(0, 0, n/parts)
-	others.Wait()
-}
-
-// emptyArray is shared, since most records have one and jq changes no value in place.
-var emptyArray any = []any{}
-
-// reader shares the short strings that recur, such as roles, since each would cost an allocation as a value.
-type reader struct{ recent [256]any }
-
-func (r *reader) shared(text string) any {
-	if text == "" {
-		return ""
-	}
-	slot := &r.recent[byte(len(text))*31+text[0]*7+text[len(text)-1]]
-	if known, _ := (*slot).(string); known != text {
-		*slot = text
-	}
-	return *slot
-}
-
-// value reads the value that text begins with. It takes only what Encoder writes, so it checks nothing
-// and copies no string, which makes it several times quicker than encoding/json.
-func (r *reader) value(text string) (value any, rest string) {
-	switch text[0] {
-	case '"':
-		value, rest := readString(text)
-		return r.shared(value), rest
-	case '{':
-		object := map[string]any{}
-		for text[0] != '}' {
-			var key string
-			key, text = readString(text[1:])
-			object[key], text = r.value(text[1:])
-		}
-		return object, text[1:]
-	case '[':
-		if text[1] == ']' {
-			return emptyArray, text[2:]
-		}
-		var array []any
-		for text[0] != ']' {
-			value, text = r.value(text[1:])
-			array = append(array, value)
-		}
-		return slices.Clip(array), text[1:]
-	case 't':
-		return true, text[len("true"):]
-	case 'f':
-		return false, text[len("false"):]
-	case 'n':
-		return nil, text[len("null"):]
-	}
-	end := strings.IndexAny(text, ",]}")
-	return json.Number(text[:end]), text[end:]
-}
-
-func readString(text string) (value, rest string) {
-	for i := 1; ; i++ {
-		switch text[i] {
-		case '"':
-			return text[1:i], text[i+1:]
-		case '\\':
-			escaped := gjson.Parse(text)
-			return escaped.Str, text[len(escaped.Raw):]
-		}
-	}
 }

@@ -76,6 +76,7 @@ func (e *evaluator) compile(expression string) (program, error) {
 	if err != nil {
 		return program{}, err
 	}
+	reads := fieldsRead(query)
 	query.FuncDefs = slices.Concat(common.FuncDefs, query.FuncDefs)
 	code, err := gojq.Compile(query,
 		gojq.WithVariables([]string{"$startTime"}),
@@ -89,7 +90,7 @@ func (e *evaluator) compile(expression string) (program, error) {
 	if err != nil {
 		return program{}, fmt.Errorf("bad jq expression: %s", oneLine(err.Error(), maxMessageRunes))
 	}
-	compiled := program{code: code, oneByOne: goesOneByOne(query)}
+	compiled := program{code: code, reads: reads, oneByOne: goesOneByOne(query)}
 	e.compiled.Add(expression, compiled)
 	return compiled, nil
 }

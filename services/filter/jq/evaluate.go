@@ -38,7 +38,7 @@ func (e *evaluator) evaluate(request Request) ([]byte, error) {
 	}
 	input := &document.Input{}
 	if !request.NullInput {
-		if input, err = readInput(&request); err != nil {
+		if input, err = readInput(&request, code.reads); err != nil {
 			return nil, err
 		}
 	} else if request.Kind != 0 {
@@ -52,6 +52,7 @@ func (e *evaluator) evaluate(request Request) ([]byte, error) {
 // program is a compiled expression.
 type program struct {
 	code     *gojq.Code
+	reads    *document.Fields
 	oneByOne bool
 }
 
@@ -106,8 +107,8 @@ func (p program) run(input *document.Input, startTime float64) (o outputs) {
 	return o
 }
 
-func readInput(request *Request) (*document.Input, error) {
-	input, err := document.ReadInput(request.Kind, request.Payload)
+func readInput(request *Request, wanted *document.Fields) (*document.Input, error) {
+	input, err := document.ReadInput(request.Kind, request.Payload, wanted)
 	if err != nil {
 		return nil, fmt.Errorf("the input cannot be read: %s", oneLine(err.Error(), maxMessageRunes))
 	}
@@ -119,7 +120,7 @@ func (e *evaluator) takeUnread(any, []any) gojq.Iter {
 	if e.unread = nil; request == nil {
 		return gojq.NewIter[any]()
 	}
-	input, err := readInput(request)
+	input, err := readInput(request, nil)
 	if err != nil {
 		return gojq.NewIter(err)
 	}

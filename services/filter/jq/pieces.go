@@ -1,6 +1,7 @@
 package jq
 
 import (
+	"regexp"
 	"runtime"
 	"sync"
 	"sync/atomic"
@@ -10,15 +11,17 @@ import (
 	"github.com/pagesift/pagesift/services/filter/document"
 )
 
-// goesOneByOne reports whether a query is `.changes[] | f` or `.elements[] | f`. Since f sees one record and nothing
-// else, the query gives the same outputs when it is run on one piece of the list after another.
+// goesOneByOne reports whether a query is `.changes[] | f`, `.elements[].text` or the like. Since it sees one record at
+// a time and nothing else, it gives the same outputs when it is run on one piece of the list after another.
 func goesOneByOne(query *gojq.Query) bool {
-	if query.Op != gojq.OpPipe || len(query.Patterns) > 0 {
-		return false
+	source := &gojq.Query{Term: query.Term}
+	if query.Op == gojq.OpPipe && len(query.Patterns) == 0 {
+		source = query.Left
 	}
-	source := query.Left.String()
-	return source == ".changes[]" || source == ".elements[]"
+	return eachRecord.MatchString(source.String())
 }
+
+var eachRecord = regexp.MustCompile(`^\.(changes|elements)\[\]\??(\.\w+\??)*$`)
 
 // runInPieces shares such a query among threads, and holds only the records that it is working on.
 func (e *evaluator) runInPieces(request Request) (all outputs) {
@@ -34,12 +37,13 @@ func (e *evaluator) runInPieces(request Request) (all outputs) {
 	for _, helper := range e.helpers[:threads] {
 		running.Go(func() {
 			code, _ := helper.compile(request.Expression) // e has compiled it
+			var reader document.Reader
 			for !ended.Load() {
 				i := int(taken.Add(1)) - 1
 				if i >= len(pieces) {
 					return
 				}
-				results[i] = code.run(document.ReadPiece(request.Kind, pieces[i]), request.StartTime)
+				results[i] = code.run(reader.ReadPiece(request.Kind, pieces[i], code.reads), request.StartTime)
 				if results[i].ended || held.Add(int64(len(results[i].lines))) > maxOutputBytes {
 					ended.Store(true)
 				}

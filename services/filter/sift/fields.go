@@ -104,7 +104,7 @@ type searcher struct {
 	scratch  []document.Attribute
 }
 
-// text returns a record's text, and whether the fields select anything of such a record.
+// text returns a record's text, which lasts until the next call, and whether the fields select anything of such a record.
 func (s *searcher) text(r *document.Record) (string, bool) {
 	s.values, s.joined, s.count, s.labelled = s.values[:0], s.joined[:0], 0, false
 	switch {
@@ -129,7 +129,7 @@ func (s *searcher) text(r *document.Record) (string, bool) {
 	if s.count > 1 || s.labelled {
 		s.values = append(s.values, s.joined...)
 	}
-	return string(s.values), s.count > 0 || r.Change != nil && s.hasElements()
+	return document.String(s.values), s.count > 0 || r.Change != nil && s.hasElements()
 }
 
 func (s *searcher) add(label, value string) {

@@ -26,7 +26,7 @@ func (p *Plan) runOnRecords(ctx context.Context, pool *jq.Pool, in Input, given 
 	indexing.Go(func() {
 		for n, i := range given.at {
 			if given.of[i].URL == nil && given.of[i].Title == nil {
-				known[string(encoded[n])] = i
+				known[document.String(encoded[n])] = i
 			}
 		}
 	})

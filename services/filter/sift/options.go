@@ -41,6 +41,8 @@ type Plan struct {
 	pattern      *Pattern // nil unless it is to run
 	preset       func(*document.Record) bool
 	fields       fields
+	// explainer keeps its buffers from one hit to the next.
+	explainer searcher
 }
 
 // Compile checks options, which may be nil. With anyFields, as for JSON input, filterFields may name any path.

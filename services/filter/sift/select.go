@@ -198,19 +198,21 @@ func (p *Plan) match(given subset, s *Selection) subset {
 	if p.pattern == nil {
 		return given
 	}
-	searcher := searcher{fields: p.fields}
-	accepts := func(compiled *Pattern) func(*document.Record) bool {
-		return func(r *document.Record) bool {
-			text, selected := searcher.text(r)
-			return selected && compiled.Match(text) != p.GetInvertMatch()
-		}
+	accepted := func(compiled *Pattern) subset {
+		return subset{given.of, slices.Concat(document.InParts(len(given.at), func(start, end int) []int {
+			searcher := searcher{fields: p.fields}
+			return subset{given.of, given.at[start:end]}.where(func(r *document.Record) bool {
+				text, selected := searcher.text(r)
+				return selected && compiled.Match(text) != p.GetInvertMatch()
+			}).at
+		})...)}
 	}
-	kept := given.where(accepts(p.pattern))
+	kept := accepted(p.pattern)
 	if len(given.at) > 0 {
 		s.RipgrepReduction = Reduction(sizeOf(given), sizeOf(kept))
 	}
 	if len(kept.at) == 0 && len(given.at) > 0 && !p.GetInvertMatch() {
-		if folded := p.pattern.IgnoringCase(); folded != nil && len(given.where(accepts(folded)).at) > 0 {
+		if folded := p.pattern.IgnoringCase(); folded != nil && len(accepted(folded).at) > 0 {
 			s.CaseWouldMatch = true
 		}
 	}

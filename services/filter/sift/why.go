@@ -18,8 +18,8 @@ func (p *Plan) picks() bool {
 }
 
 func (p *Plan) matchesRecord(r document.Record) bool {
-	searcher := searcher{fields: p.fields}
-	text, selected := searcher.text(&r)
+	p.explainer.fields = p.fields
+	text, selected := p.explainer.text(&r)
 	return selected && p.pattern.Match(text)
 }
 
