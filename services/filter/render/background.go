@@ -70,8 +70,11 @@ func (w *writer) looks() {
 
 // ticks reports whether only the digits of a short line changed.
 func ticks(change *pb.Change) bool {
-	before, now := change.GetBefore(), change.GetElement()
-	return change.GetType() == modified && len(now.GetName())+len(snapshot.Content(now)) <= 2*shortChars &&
+	return change.GetType() == modified && onlyDigitsDiffer(change.GetBefore(), change.GetElement())
+}
+
+func onlyDigitsDiffer(before, now *pb.Element) bool {
+	return before != nil && len(now.GetName())+len(snapshot.Content(now)) <= 2*shortChars &&
 		now.GetRole() != "alert" && !isField(now.GetRole()) && !snapshot.SameLine(before, now) &&
 		snapshot.Differences(before.GetStates(), now.GetStates()) == nil &&
 		withoutDigits(before.GetName()) == withoutDigits(now.GetName()) &&
@@ -124,5 +127,8 @@ func (w *writer) background(hits []sift.Hit) {
 		} else {
 			row.Rank = budget.Background
 		}
+	}
+	if !slices.ContainsFunc(w.layout.Rows[start:], func(row budget.Row) bool { return row.Rank != budget.Deferred }) {
+		w.layout.Rows[start-1].Scaffold = true // It would head nothing.
 	}
 }

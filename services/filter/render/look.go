@@ -1,6 +1,7 @@
 package render
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"slices"
@@ -29,7 +30,9 @@ type look struct {
 	gone map[string][]*pb.Change // by the parent's ref
 	// lastStanding is the last row that names standing parts.
 	lastStanding int
-	buf          []byte
+	// level is that of the last heading that was written.
+	level string
+	buf   []byte
 }
 
 // wholeTokens is the size of a page that is not worth another call to save some of.
@@ -107,6 +110,8 @@ func (l *look) hides(i int) bool {
 		return false
 	case role == "main": // Its name is often the page's title again.
 		return len(e.GetStates()) == 0 && strings.Contains(l.header.GetAfter().GetTitle(), e.GetName())
+	case role == "columnheader" && hasOneChild:
+		return len(e.GetStates()) == 0 && echoes(e, l.page[i+1].Element)
 	case role == "listitem" && hasOneChild || role == "search":
 		return len(e.GetStates()) == 0 && e.GetName() == ""
 	}
@@ -114,7 +119,7 @@ func (l *look) hides(i int) bool {
 }
 
 func (l *look) isBare(i int) bool {
-	return l.lean && (isPlain(l.page[i].Element) || isOptions(l.page[i].Element))
+	return l.lean && (isPlain(l.page[i].Element) || isOptions(l.page[i].Element) || l.page[i].isOwnTarget)
 }
 
 // contentOf returns so many characters of a line's text, or a sample of its options.
@@ -133,12 +138,8 @@ func (l *look) isCut(i, chars int) bool {
 	return l.contentOf(i, chars) != snapshot.Content(l.page[i].Element)
 }
 
-func (l *look) appendLine(dst []byte, i int, where, content string) []byte {
-	e := l.page[i].Element
-	if l.echoes(i) {
-		e = nameless(e)
-	}
-	if dst = snapshot.AppendHead(dst, e); !l.isBare(i) {
+func (l *look) appendLine(dst []byte, i int, head *pb.Element, where, content string) []byte {
+	if dst = snapshot.AppendHead(dst, cmp.Or(head, l.page[i].Element)); !l.isBare(i) {
 		dst = snapshot.AppendRef(dst, l.page[i].GetRef())
 	}
 	return snapshot.AppendContent(append(dst, where...), content)
@@ -153,7 +154,7 @@ func (l *look) cost(i, chars int) int {
 	if l.hides(i) || l.Plan.Tokens == 0 {
 		return 0
 	}
-	l.buf = append(l.appendLine(append(append(l.buf[:0], "  "...), l.dash()...), i, "", l.contentOf(i, chars)), '\n')
+	l.buf = append(l.appendLine(append(append(l.buf[:0], "  "...), l.dash()...), i, nil, "", l.contentOf(i, chars)), '\n')
 	return budget.Tokens(l.buf)
 }
 
@@ -203,8 +204,9 @@ func (l *look) add(i int, at spot, sign, where string) spot {
 			row.Parts = row.Parts&^sent.Rest | had&sent.Rest
 		}
 	}
-	if row.Lazy = where == "" && !l.echoes(i) && content == snapshot.Content(e); !row.Lazy {
-		row.Text = string(l.appendLine([]byte(row.Text), i, where, content))
+	head := l.head(i, sign == "~ ")
+	if row.Lazy = where == "" && head == nil && content == snapshot.Content(e); !row.Lazy {
+		row.Text = string(l.appendLine([]byte(row.Text), i, head, where, content))
 	}
 	if isUrgent(e) {
 		row.Rank = budget.Urgent
@@ -342,7 +344,7 @@ func (l *look) writeRest() {
 		}
 		row := budget.Row{Rank: budget.Deferred}
 		switch {
-		case parts != 0 && isOptions(e), l.lean && (l.page[i].minor == unseen || l.page[i].minor == formatting):
+		case parts != 0 && isOptions(e), l.lean && (l.page[i].minor == unseen || l.page[i].minor == formatting || l.page[i].minor == renumbered):
 			row.Kind = budget.Counted
 		case l.lean && l.page[i].minor == repeated:
 			row.Kind = budget.Repeat

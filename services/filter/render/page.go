@@ -26,6 +26,8 @@ type line struct {
 	lists, form int
 	minor       minor
 	focused     bool
+	// isOwnTarget is set where the line's role and name serve as well as its ref.
+	isOwnTarget bool
 }
 
 type zone uint8
@@ -70,9 +72,11 @@ func pageOf(changes []*pb.Change, focus string) page {
 		p[i], parent = l, i
 	}
 	p.markMinor()
+	p.markSecondBars()
 	if at := slices.IndexFunc(p, func(l line) bool { return l.GetRef() == focus }); at >= 0 {
 		p[at].minor, p[at].focused = 0, true
 	}
+	p.markOwnTargets()
 	return p
 }
 

@@ -2,6 +2,7 @@ package render
 
 import (
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -161,7 +162,7 @@ func (w *writer) address() string {
 	return w.header.GetAfter().GetUrl()
 }
 
-// title returns a new page's title, less the site's name if the title before ended in it too.
+// title returns a new page's title, less the site's name if the title before ended in it too, and less its heading.
 func (w *writer) title() string {
 	title, before := w.header.GetAfter().GetTitle(), w.header.GetBefore().GetTitle()
 	switch {
@@ -172,14 +173,25 @@ func (w *writer) title() string {
 	case title == before:
 		return ""
 	}
-	for _, separator := range []string{" - ", " – ", " — ", " | ", " · "} {
-		for at := 1; at < len(title); at++ {
-			if strings.HasPrefix(title[at:], separator) && strings.HasSuffix(before, title[at:]) {
-				return title[:at] + snapshot.Ellipsis
+	for _, at := range titleSeparator.FindAllStringIndex(title, -1) {
+		if own := title[:at[0]]; own != "" && strings.HasSuffix(before, title[at[0]:]) {
+			if w.isTopHeading(own) {
+				return ""
 			}
+			return own + snapshot.Ellipsis
 		}
 	}
 	return title
+}
+
+// titleSeparator is what stands between a page's name and its site's, such as a dash or a bar.
+var titleSeparator = regexp.MustCompile(` [-–—|·•‹›«»<>/:]+ `)
+
+// isTopHeading reports whether a text is that of the heading with which a first look starts the main content.
+func (w *writer) isTopHeading(text string) bool {
+	changes := w.Frame.GetChanges()
+	at := slices.IndexFunc(changes, func(change *pb.Change) bool { return levelOf(change.GetElement()) == "1" })
+	return at >= 0 && changes[at].GetElement().GetName() == text && !isUnseen(changes[at].GetElement()) && w.samples()
 }
 
 func (w *writer) titleIsHit() bool {

@@ -1,6 +1,7 @@
 package render
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/pagesift/pagesift/internal/snapshot"
@@ -109,24 +110,28 @@ func (l *look) writeStanding(start, end int, at spot) {
 	}
 }
 
-// nameRun names each landmark of a run of siblings, and the first and last line of what lies between.
+// nameRun names a run of siblings that stand: each of two parts, or else the first and the last.
 func (l *look) nameRun(start, end int) string {
-	var names []string
+	var ends []int
+	first, last, isRange := none, none, false
 	for start < end {
 		next := l.page[start].end
 		for next < end && !l.isPart(start) && !l.isPart(next) {
 			next = l.page[next].end
 		}
 		if l.within(start, next).known > 0 {
-			names = append(names, l.nameStretch(start, next))
+			first, last = l.endsOf(start, next)
+			ends, isRange = append(ends, first, last), isRange || first != last
 		}
 		start = next
 	}
-	const mostNames = 4
-	if len(names) > mostNames {
-		return strings.Join(names[:mostNames-1], ", ") + " and on to " + names[len(names)-1]
+	switch ends = slices.Compact(ends); {
+	case len(ends) == 1:
+		return l.name(last)
+	case len(ends) == 2 && !isRange:
+		return l.name(ends[0]) + ", " + l.name(last)
 	}
-	return strings.Join(names, ", ")
+	return l.name(ends[0]) + " to " + l.name(last)
 }
 
 // isPart reports whether a line's role or name stands for all that is in it.
@@ -135,11 +140,12 @@ func (l *look) isPart(i int) bool {
 	return l.page[i].end > i+1 && (e.GetRole() == "main" || !isWrapper(e) && isContainer(e.GetRole()) || e.GetRole() == "group" && e.GetName() != "")
 }
 
-func (l *look) nameStretch(start, end int) string {
+// endsOf returns the first and the last line by which the reader knows a stretch.
+func (l *look) endsOf(start, end int) (first, last int) {
 	if l.isPart(start) {
-		return l.name(start)
+		return start, start
 	}
-	first, last := none, none
+	first, last = none, none
 	for i := start; i < end; i++ {
 		if l.knows(i) && (wordsOf(l.page[i].Element) != "" || l.isPart(i)) {
 			if last = i; first == none {
@@ -148,13 +154,10 @@ func (l *look) nameStretch(start, end int) string {
 			i = l.page[i].end - 1
 		}
 	}
-	switch first {
-	case none:
-		return l.name(start)
-	case last:
-		return l.name(first)
+	if first == none {
+		return start, start
 	}
-	return l.name(first) + " to " + l.name(last)
+	return first, last
 }
 
 func (l *look) name(i int) string {
@@ -181,16 +184,38 @@ func (l *look) mostlyStands(i int) bool {
 // writeExceptions names a line that mostly stands, and writes as a diff what in it does not.
 func (l *look) writeExceptions(i int, at spot) {
 	name := "the page"
-	if i != none && l.isPart(i) {
-		name = l.name(i)
-	} else if i != none {
-		name = l.nameStretch(i, l.page[i].end)
+	if i != none {
+		name = l.nameRun(i, l.page[i].end)
+	}
+	if !l.samePage && l.markRenumbered(i) {
+		l.note(at, asBefore+name+", numbers aside")
+		return
 	}
 	heading := l.note(at, asBefore+name)
 	l.exceptions(i, heading)
 	if len(l.layout.Rows) > heading.row {
 		l.layout.Rows[heading.row-1].Text += ", except:"
 	}
+}
+
+// markRenumbered reports whether all that there is to say of a line's content is other digits in a footer's text.
+func (l *look) markRenumbered(parent int) bool {
+	var lines []int
+	for i, end := l.inside(parent); i < end; i++ {
+		if line, t := &l.page[i], l.within(i, i+1); t.shown+t.differing > 0 {
+			if line.zone != footer || !isPlain(line.Element) || !onlyDigitsDiffer(line.counterpart.GetDiffering(), line.Element) {
+				return false
+			}
+			lines = append(lines, i)
+		}
+	}
+	if len(lines) == 0 || l.within(parent, l.page[parent].end).gone > 0 || !l.samples() {
+		return false
+	}
+	for _, i := range lines {
+		l.page[i].minor = renumbered
+	}
+	return true
 }
 
 func (l *look) exceptions(parent int, at spot) {
@@ -244,7 +269,7 @@ func (l *look) placeFor(i int, at spot) spot {
 // after names the label that stands before a value or a nameless control, which alone would say little.
 func (l *look) after(previous, i int) string {
 	e := l.page[i].Element
-	if previous == none || l.given[previous] != 0 || !isPlain(l.page[previous].Element) || e.GetName() != "" ||
+	if previous == none || l.given[previous] != 0 || l.hides(previous) || !isPlain(l.page[previous].Element) || e.GetName() != "" ||
 		len(snapshot.Content(e)) > placeChars/2 || len(wordsOf(l.page[previous].Element)) > placeChars {
 		return ""
 	}

@@ -125,6 +125,9 @@ func matchChange(until *sift.Pattern, change *pb.Change) *Match {
 		return nil
 	}
 	match, ref := &Match{parts: []string{start}}, e.GetRef()
+	if named := string(snapshot.AppendHead(nil, &pb.Element{Role: e.GetRole(), Name: e.GetName()})); e.GetName() != "" && until.Match(e.GetName()) {
+		match.parts = []string{named} // A first look leaves out some states.
+	}
 	if content = matchingParts(&pb.Element{Role: e.GetRole(), Text: content}, until.Match); inContent {
 		match.parts = []string{safe(firstMatchingLine(until, content))}
 	}
