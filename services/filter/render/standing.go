@@ -113,25 +113,27 @@ func (l *look) writeStanding(start, end int, at spot) {
 // nameRun names a run of siblings that stand: each of two parts, or else the first and the last.
 func (l *look) nameRun(start, end int) string {
 	var ends []int
-	first, last, isRange := none, none, false
+	isRange := false
 	for start < end {
 		next := l.page[start].end
 		for next < end && !l.isPart(start) && !l.isPart(next) {
 			next = l.page[next].end
 		}
 		if l.within(start, next).known > 0 {
-			first, last = l.endsOf(start, next)
+			first, last := l.endsOf(start, next)
 			ends, isRange = append(ends, first, last), isRange || first != last
 		}
 		start = next
 	}
-	switch ends = slices.Compact(ends); {
+	ends = slices.Compact(ends)
+	first, last := l.name(ends[0]), l.name(ends[len(ends)-1])
+	switch {
 	case len(ends) == 1:
-		return l.name(last)
+		return first
 	case len(ends) == 2 && !isRange:
-		return l.name(ends[0]) + ", " + l.name(last)
+		return first + ", " + last
 	}
-	return l.name(ends[0]) + " to " + l.name(last)
+	return first + " to " + last
 }
 
 // isPart reports whether a line's role or name stands for all that is in it.
