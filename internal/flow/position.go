@@ -52,6 +52,12 @@ func (c *changes) isOldRow(row int) bool {
 	return len(items) > 0 && c.partner[items[0]] != nil
 }
 
+// mayBeHeading is true of a row with nothing before it in its table.
+func (p *page) mayBeHeading(row int) bool {
+	list := p.nodes[row].parent
+	return p.nodes[row].GetRole() == "row" && row == list+1
+}
+
 // positionOf is empty where the old rows are too few to tell.
 func (c *changes) positionOf(it *item) Position {
 	row := c.after.rowOf(it)
@@ -60,7 +66,7 @@ func (c *changes) positionOf(it *item) Position {
 	}
 	old := slices.DeleteFunc(c.after.peers(row), func(peer int) bool { return peer == row || !c.isOldRow(peer) })
 	switch {
-	case len(old) == 0, len(old) == 1 && c.after.nodes[row].GetRole() == "row": // A table's only row may be its heading.
+	case len(old) == 0, len(old) == 1 && c.after.mayBeHeading(old[0]):
 		return ""
 	case row < old[0]:
 		return atFirst

@@ -14,8 +14,8 @@ import (
 // cells and blocks, or for icons, are wildcards too.
 func parts(pattern string, loose bool) string {
 	if loose {
-		pattern = strings.NewReplacer(" | ", flow.Wild, " · ", flow.Wild, "~~", "").Replace(pattern)
-		pattern = regexp.MustCompile(`\[(?:icon|colour)=[^\]]*\]`).ReplaceAllString(pattern, flow.Wild)
+		pattern = strings.NewReplacer(" · ", flow.Wild, "~~", "").Replace(pattern)
+		pattern = regexp.MustCompile(`(?:(?:^| )\|)+(?: |$)|\[(?:icon|colour)=[^\]]*\]`).ReplaceAllString(pattern, flow.Wild)
 	}
 	var written []string
 	for part := range strings.SplitSeq(pattern, flow.Wild) {

@@ -15,9 +15,9 @@ function like(...parts) {
   return new RegExp(`${/^\d/.test(parts[0]) ? "(?<!\\d)" : ""}${sourceOf(parts)}${/\d$/.test(parts.at(-1)) ? "(?!\\d)" : ""}`, "i");
 }
 
-// A pattern for text that is the parts, with anything between them.
+// A pattern for text that is the parts, with anything between them. An icon font's characters may stand at its ends.
 function whole(...parts) {
-  return new RegExp(`^\\s*${sourceOf(parts)}\\s*$`, "i");
+  return new RegExp(`^[\\s\\ue000-\\uf8ff]*${sourceOf(parts)}[\\s\\ue000-\\uf8ff]*$`, "i");
 }
 
 function sourceOf(parts) {
