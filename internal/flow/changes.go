@@ -40,7 +40,7 @@ func compare(before, after *page) *changes {
 // inOrder returns the moved items, or both ends of a long stretch: one item may have gone from the one to the other.
 func (c *changes) inOrder() []*item { return bothEnds(c.moved) }
 
-func bothEnds(items []*item) []*item {
+func bothEnds[T any](items []T) []T {
 	const atEachEnd = 6
 	if len(items) <= 2*atEachEnd {
 		return items

@@ -213,7 +213,7 @@ func (w *walk) chosen(e *effect, found []finding) []finding {
 	var survivors []*item
 	if len(gone) > mostGone {
 		survivors = e.survivors(gone)
-		gone = append(gone[:mostGone], finding{Expectation: Expectation{Mark: Goes, Others: true}})
+		gone = append(bothEnds(gone), finding{Expectation: Expectation{Mark: Goes, Others: true}})
 	}
 	if len(shown) > mostShown {
 		shown, others = sampleOf(shown), []finding{{Expectation: Expectation{Mark: Comes, Others: true}}}
