@@ -7,6 +7,7 @@ import { foreignSheets } from './rules.js';
  * @typedef {{selector: string, style: CSSStyleDeclaration, layer: number[], unsure: boolean, subjects?: Subject[]}} PageRule
  * `unsure` marks one under a condition that no script can ask about, such as a container's size.
  * @typedef {{selector: string, pseudo: string, ownClass?: string}} Subject One selector of a list.
+ * @typedef {{name: string, value: string}} Declared
  */
 
 const LAYER_DEPTH = 4;
@@ -148,9 +149,17 @@ export function decidingStyle({ element, pseudo, name }, rules, { inline, classe
   return best.style;
 }
 
-/**
- * A shorthand with a variable in it gives its longhands no value.
- * @param {CSSStyleDeclaration} style
- * @param {string} name
- */
+/** @type {(style: CSSStyleDeclaration, name: string) => boolean} */
 export const declares = (style, name) => Array.prototype.includes.call(style, name);
+
+/**
+ * A property's value. A shorthand with a variable in it gives its longhands none, and then stands for them.
+ * @param {CSSStyleDeclaration} style
+ * @param {string} longhand
+ * @returns {Declared}
+ */
+export function declaredIn(style, longhand) {
+  const [family, side, part] = longhand.split('-');
+  const name = [longhand, family, `${family}-${side}`, `${family}-${part}`, 'inset'].find((one) => style.getPropertyValue(one)) ?? longhand;
+  return { name, value: style.getPropertyValue(name) };
+}

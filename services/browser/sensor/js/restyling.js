@@ -1,6 +1,6 @@
 // Works out, from attributes' old values alone, which properties another declaration now decides. The page is not touched.
 
-import { decidingStyle, declares, pageRulesOf, subjectsOfRule } from './cascade.js';
+import { decidingStyle, declaredIn, declares, pageRulesOf, subjectsOfRule } from './cascade.js';
 import { attribute, firstChild, nextSibling, openShadowRoot, parentNode, rootOf } from './natives.js';
 import { makesNoDifference } from './showing.js';
 
@@ -11,8 +11,9 @@ import { makesNoDifference } from './showing.js';
  */
 
 const SHOWING = new RegExp('^(--.*|(max-|min-)?(width|height)|(-webkit-)?line-clamp|text-(decoration-line|overflow|wrap-mode)|color|fill|' +
-  'background-(color|position-x|size)|border-(top|bottom|left)-color|font-(weight|style|size)|z-index|order|opacity|filter|clip-path|' +
-  'transform|translate|rotate|scale|left|right|top|bottom|margin-(left|top)|flex-(basis|grow|direction)|grid-template-(rows|columns)|stroke-dash.*)$');
+  'background-(color|image|position-x|size)|border-(top|bottom|left)-(color|style)|box-shadow|outline-style|font-(weight|style|size|family)|' +
+  'z-index|order|opacity|filter|clip-path|transform|translate|rotate|scale|left|right|top|bottom|(margin|padding)-(left|top)|display|float|' +
+  'position|text-align|justify-content|flex-(basis|grow|direction)|grid-template-(rows|columns)|stroke-dash.*)$');
 const LONGEST_VALUE = 40, MOST_MATCHES = 50;
 const SIMPLE_TEST = /\.(?:\\[\da-f]{1,6} ?|\\.|[\w\u0080-\uffff-])+|\[[^\]]*\]/gi;
 
@@ -59,13 +60,18 @@ class Restyler {
   constructor(root, alterations) {
     this.root = root;
     this.alterations = alterations;
-    this.rules = pageRulesOf(root);
+    /** @type {PageRule[] | undefined} */
+    this.read = undefined;
     this.byMark = Map.groupBy(alterations.flatMap((alteration) => marksOf(alteration).map((mark) => ({ mark, ...alteration }))), ({ mark }) => mark);
     /** @type {Map<string, PageRule[]>} */
     this.declaring = new Map();
     /** @type {Map<string, string>} */
     this.formerTests = new Map();
     this.declarations = '';
+  }
+
+  get rules() {
+    return this.read ??= pageRulesOf(this.root);
   }
 
   /** @param {string} test */
@@ -92,8 +98,9 @@ class Restyler {
         if (SHOWING.test(name) && style.getPropertyValue(name) !== former.style.getPropertyValue(name)) yield { element: cause, pseudo: '', name, cause };
       }
     }
-    for (const rule of this.byMark.size ? this.rules : []) {
-      if (!rule.selector.match(SIMPLE_TEST)?.some((test) => this.alteredFor(test).length)) continue;
+    const marks = [...this.byMark.keys()];
+    for (const rule of marks.length ? this.rules : []) {
+      if (!marks.some((mark) => rule.selector.includes(mark))) continue;
       const names = [...rule.style].filter((name) => SHOWING.test(name));
       for (const { selector, pseudo } of names.length ? subjectsOfRule(rule) : []) {
         const causes = (selector.match(SIMPLE_TEST) ?? []).flatMap((test) => this.alteredFor(test)).map(({ cause }) => cause);
@@ -136,10 +143,11 @@ class Restyler {
         rewrite: this.asItWas,
       }),
     ];
-    const [is, was] = styles.map((style) => style && (style.getPropertyValue(name) || style.cssText));
-    if (is === was || makesNoDifference(candidate, is, was) || (name.startsWith('--') && !this.uses(name))) return '';
-    const [now, before] = styles.map((style) => style?.getPropertyValue(name) ?? '').map((value) => value && value.length <= LONGEST_VALUE ? value : '…');
-    return is === undefined ? `${name} no longer ${before}` : was === undefined || before === '…' ? `${name} ${now}` : `${name} ${now} (was ${before})`;
+    const [is, was] = styles.map((style) => style && declaredIn(style, name));
+    if (is?.value === was?.value || makesNoDifference(candidate, is, was) || (name.startsWith('--') && !this.uses(name))) return '';
+    const [now, before] = [is, was].map((one) => one?.value && one.value.length <= LONGEST_VALUE ? one.value : '…');
+    if (!is) return `${was?.name} no longer ${before}`;
+    return before === '…' || was?.name !== is.name ? `${is.name} ${now}` : `${is.name} ${now} (was ${before})`;
   }
 
   /** @param {string} variable */
