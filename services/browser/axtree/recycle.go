@@ -1,6 +1,7 @@
 package axtree
 
 import (
+	"maps"
 	"slices"
 	"strings"
 	"unicode"
@@ -85,8 +86,9 @@ func recycledChildren(n *dom.Node) map[*dom.Node]bool {
 				recycled[r.node] = true
 			}
 		}
+		ofEditors := slices.ContainsFunc(slices.Collect(maps.Keys(recycled)), func(n *dom.Node) bool { return readItem(n, true).edits || isItem(n.Tag, &n.State) })
 		for _, r := range slices.Concat(rewrites, refills) {
-			if r.before.edits && !slices.Equal(r.before.values, r.after.values) {
+			if ofEditors && r.before.edits && !slices.Equal(r.before.values, r.after.values) {
 				recycled[r.node] = true
 			}
 		}
@@ -112,6 +114,9 @@ func rewrittenItems(n *dom.Node) (rewrites, refills []*rewrite, rekeyed map[*dom
 			rekeyed = map[*dom.Node]bool{}
 		}
 		r.after = readItem(child, false)
+		if keyOf(child.Former()) == keyOf(&child.State) && r.isButtonBar() {
+			continue
+		}
 		if key := keyOf(child.Former()); key != 0 && key != keyOf(&child.State) || r.retitled() || r.renumbered() {
 			rekeyed[child] = true
 		}
@@ -279,9 +284,28 @@ func (r *rewrite) retitled() bool {
 	if is == "" && (len(r.before.captions) > 1 || r.after.lead == r.before.lead || slices.Contains(r.after.values, r.before.lead) || !slices.ContainsFunc(r.neighbours, hasName)) {
 		return false
 	}
+	// Among links, a lone button is a command.
+	if !slices.ContainsFunc(r.neighbours, func(n *dom.Node) bool { return len(readItem(n, !n.Fresh).captions) > 0 }) {
+		return false
+	}
 	return !slices.ContainsFunc(r.neighbours, func(n *dom.Node) bool {
 		return !n.Fresh && title(readItem(n, true)) == was || is != "" && n.Live() && title(readItem(n, false)) == is
 	})
+}
+
+// isButtonBar reports whether the node is nothing but buttons, one of which stays and is none of its neighbours'. So is
+// a form's last part, which only shares a class with the others.
+func (r *rewrite) isButtonBar() bool {
+	if isItem(r.node.Tag, &r.node.State) || len(r.neighbours) == 0 || len(r.before.values) > 0 || !slices.Equal(r.before.pieces, r.before.captions) {
+		return false
+	}
+	var others []string
+	for _, n := range r.neighbours {
+		others = append(others, readItem(n, !n.Fresh).captions...)
+	}
+	stays := func(caption string) bool { return slices.Contains(r.after.captions, caption) }
+	return slices.ContainsFunc(r.before.captions, stays) &&
+		!slices.ContainsFunc(r.before.captions, func(caption string) bool { return slices.Contains(others, caption) })
 }
 
 // renumbered reports whether an item with controls opens as "Order 17" does, like any neighbours, and now has
