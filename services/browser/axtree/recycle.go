@@ -285,7 +285,7 @@ func (r *rewrite) retitled() bool {
 		return false
 	}
 	// Among links, a lone button is a command.
-	if !slices.ContainsFunc(r.neighbours, func(n *dom.Node) bool { return len(readItem(n, !n.Fresh).captions) > 0 }) {
+	if is != "" && !slices.ContainsFunc(r.neighbours, func(n *dom.Node) bool { return len(readItem(n, !n.Fresh).captions) > 0 }) {
 		return false
 	}
 	return !slices.ContainsFunc(r.neighbours, func(n *dom.Node) bool {
