@@ -89,8 +89,8 @@ var headlessFlags = []string{
 	"--blink-settings=primaryHoverType=2,availableHoverTypes=2,primaryPointerType=4,availablePointerTypes=4",
 }
 
-// Each frame paints 4,000 px beyond the screen, for a person who flings the page. The browser paints anew after a scroll
-// of 512 px, so less than that would leave blanks in a screenshot.
+// Each frame paints 4,000 px beyond the screen, for a person who flings the page. The margin that is left stays above
+// the 512 px of scrolling after which the browser paints anew.
 const shortPaint = "ExpandCompositedCullRect:pixels/600"
 
 var disabledFeatures = []string{

@@ -1,7 +1,7 @@
 // Sees what the page copies, and pastes without the system's clipboard.
 
 import { onHook } from './channel.js';
-import { shadowRootOf } from './mirror.js';
+import { shadowRootOf } from './records.js';
 
 /** @typedef {Record<string, string>} Clip Text by its MIME type. */
 

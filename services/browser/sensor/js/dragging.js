@@ -1,7 +1,7 @@
 // Finds where a drag should end, and tells whether its drop was taken.
 
-import { records } from './mirror.js';
 import { clientBox, elementOf, spotInView, visiblePart } from './pointer.js';
+import { records } from './records.js';
 
 /** @typedef {import('./facts.js').Mirrored} Mirrored */
 

@@ -1,9 +1,9 @@
 // Tells what kind of field an element is, focuses it, and sets the few that take no keys.
 
 import { askSelection, focusedElement } from './clipboard.js';
-import { records } from './mirror.js';
 import { attribute, isShown, matches } from './natives.js';
 import { clientBox, elementOf, findSpot, isInside, isOverlay } from './pointer.js';
+import { records } from './records.js';
 
 /** @typedef {import('./facts.js').Mirrored} Mirrored */
 /** @typedef {import('./pointer.js').Problem} Problem */

@@ -1,6 +1,7 @@
 // Decides how long to follow work that repeats itself. A loop may be drawing the outcome piece by piece, or be a clock.
 
-import { activity, roots } from './mirror.js';
+import { activity } from './observe.js';
+import { roots } from './records.js';
 
 // A loop is followed while its rounds change the page: for about as long as an animation takes, or as an answer that
 // streams in if they keep adding text.

@@ -1,17 +1,19 @@
 // What the browser service calls. The sensor lives in a world of its own, which the page's scripts cannot reach.
 
 import { onHook } from './channel.js';
-import { takeCookies } from './cookies.js';
 import { focusedElement, takeCopied } from './clipboard.js';
+import { takeCookies } from './cookies.js';
 import { fetchShown } from './download.js';
 import { takeUnsent } from './forms.js';
 import { inputMethods } from './input.js';
 import { armLooks, hasLooks, readLooks, restLooks } from './looks.js';
-import { addShadowRoot, isBehind, nearestRecord, records, roots, startOver, takePatch } from './mirror.js';
+import { startOver, takePatch } from './mirror.js';
 import { isConnected } from './natives.js';
-import { takeRefused } from './prompts.js';
+import { addShadowRoot, isBehind } from './observe.js';
 import { elementAt, elementOf } from './pointer.js';
 import { guardPress, releaseGuard } from './press.js';
+import { takeRefused } from './prompts.js';
+import { nearestRecord, records, roots } from './records.js';
 import { supplySheet, wantedSheets } from './rules.js';
 import { armSettling, drawScroll, dueIn, nextFrame, nextMutation, resumeSettling, settle, takeAnimated } from './settle.js';
 import { takeTransients } from './transients.js';

@@ -1,22 +1,15 @@
-// Keeps a record of each rendered node, and writes what has changed as a patch for dom.Document.Apply.
+// Brings the records up to date, and writes what has changed as a patch for dom.Document.Apply.
 
 import { takeAttentionChanges } from './attention.js';
-import { onHook } from './channel.js';
-import {
-  RECORD, clickListeners, delegates, drawnTexts, editContextHosts, foundInvalid, hasLiveState, passwords, reachesOthers, readLiveState, readStyle,
-  recordOf, ruleBits,
-} from './facts.js';
+import { clickListeners, delegates, hasLiveState, reachesOthers, readLiveState, readStyle, recordOf, ruleBits } from './facts.js';
 import { BLOCK, FORM_ASSOCIATED, LISTENS } from './flags.js';
 import { formAssociated, mayImply, readImplied } from './implied.js';
-import { noteAttribute, noteScrolled } from './looks.js';
-import {
-  attribute, attributeNames, firstChild, isConnected, nextSibling, openShadowRoot, parentNode, rootOf,
-} from './natives.js';
-import { ATTENDED, DESCENDANT, MASKED, MOVABLE, POSITIONAL, WATCHED, indexRoot, looseSelectors, refreshRules, subjects } from './rules.js';
+import { attribute, attributeNames, firstChild, isConnected, nextSibling, parentNode, rootOf } from './natives.js';
+import { catchUp, observeRoot, staleChildren, staleNodes, staleStyles, stopObserving } from './observe.js';
+import { descend, nearestRecord, newRecord, records, roots, shadowRootOf } from './records.js';
+import { ATTENDED, DESCENDANT, MASKED, MOVABLE, POSITIONAL, WATCHED, looseSelectors, refreshRules, subjects } from './rules.js';
 import { enrol, measureSight, stir, withdraw } from './sight.js';
-import { judge } from './sites.js';
 import { tagOf } from './tags.js';
-import { suspect } from './transients.js';
 import { offsetOf, sortPlacedRows } from './windowed.js';
 
 /** @typedef {import('./facts.js').Mirrored} Mirrored */
@@ -25,27 +18,10 @@ const OP_TEXT = 0, OP_ELEMENT = 1, OP_CHILDREN = 2, ROOT_ID = 1;
 const LONGEST_ATTRIBUTE = 8192;
 // The values in a part of a patch, which is about 500 elements.
 const PART_LENGTH = 10_000;
-/** @type {string[]} */
-const NONE = [];
 const CHILDLESS = new Set(['iframe', 'frame', 'textarea', 'video', 'audio']);
 
-/** @type {Mirrored[]} By ID. A Map would take a twelfth of a first patch's time to grow. */
-const recordsById = [];
-export const records = {
-  /** @type {(id: number) => Mirrored | undefined} */
-  get: (id) => recordsById[id],
-  has: (/** @type {number} */ id) => recordsById[id] !== undefined,
-  isEmpty: () => !recordsById.length,
-};
-/** @type {Set<Document | ShadowRoot>} */
-export const roots = new Set();
-/** Counts what happens in the document, so that a wait can tell whether anything has. */
-export const activity = { mutations: 0, mutatedAt: -Infinity, scrolls: 0, wake() {} };
-
-/** @type {WeakMap<Element, ShadowRoot>} */
-const shadowRoots = new WeakMap();
 /** @type {Set<Mirrored>[]} */
-const [staleChildren, staleNodes, staleStyles, watched, live, implying] = Array.from({ length: 6 }, () => new Set());
+const [watched, live, implying] = [new Set(), new Set(), new Set()];
 /** @type {Map<Mirrored, number>} The bits for which this patch has read a record's descendants. */
 const sweptBelow = new Map();
 /** @type {(string | number)[]} */
@@ -54,132 +30,15 @@ let patch = [];
 let orphans = [];
 /** @type {[Mirrored, boolean][]} What `syncChildren` has yet to be called with. */
 const unsynced = [];
-let lastId = 0, usedBits = 0, lastAddress = '';
-
-/** @param {Element} host */
-export const shadowRootOf = (host) => shadowRoots.get(host) ?? openShadowRoot(host);
-
-/**
- * The record of a node or, if it is not mirrored, of its nearest ancestor that is.
- * @param {Node | null} node
- */
-export function nearestRecord(node) {
-  while (node && !recordOf(node)) node = node instanceof ShadowRoot ? node.host : parentNode(node);
-  return recordOf(node);
-}
-
-const observer = new MutationObserver(noteMutations);
-const typeObserver = new MutationObserver((mutations) => {
-  for (const { target, oldValue } of mutations) if (oldValue?.toLowerCase() === 'password') passwords.add(target);
-});
-const TYPE_CHANGES = { subtree: true, attributeFilter: ['type'], attributeOldValue: true };
-typeObserver.observe(document, TYPE_CHANGES);
-
-/** @param {MutationRecord[]} mutations */
-function noteMutations(mutations) {
-  if (!mutations.length) return;
-  for (const mutation of mutations) {
-    const { target, type } = mutation;
-    const record = recordOf(target instanceof ShadowRoot ? target.host : target);
-    if (type === 'childList') {
-      if (record) staleChildren.add(record);
-      for (const node of mutation.removedNodes) {
-        const removed = recordOf(node);
-        if (removed && !isConnected(node)) removed.away = true;
-      }
-    } else if (record) {
-      (mutation.attributeName === 'style' ? staleStyles : staleNodes).add(record);
-    } else if (target instanceof SVGElement) {
-      markStale(staleChildren, parentNode(target));
-    }
-    if (type === 'attributes') noteAttribute(mutation);
-    suspect(mutation);
-    judge(mutation);
-  }
-  activity.mutations++;
-  activity.mutatedAt = performance.now();
-  activity.wake();
-}
-
-/**
- * @param {Set<Mirrored>} set
- * @param {unknown} node
- */
-function markStale(set, node) {
-  const record = recordOf(node);
-  if (record) set.add(record);
-}
-
-/** @param {ShadowRoot} root */
-export function addShadowRoot(root) {
-  shadowRoots.set(root.host, root);
-  markStale(staleChildren, root.host);
-  markStale(staleNodes, root.host);
-}
-
-/** @type {Element} */
-let marker;
-onHook('marker', (element) => {
-  marker = element;
-});
-onHook('shadow', () => addShadowRoot(/** @type {ShadowRoot} */ (marker.parentNode)));
-onHook('clicks', (element) => {
-  if (clickListeners.has(element)) return;
-  clickListeners.add(element);
-  markStale(staleNodes, element);
-  if (element instanceof SVGElement) markStale(staleChildren, parentNode(element));
-});
-
-/** @type {Element} */
-let drawn;
-onHook('drawn', (element) => markStale(staleNodes, drawn = element));
-onHook('drawn-text', (text) => drawnTexts.set(drawn, text));
-onHook('internals', (element) => markStale(staleNodes, element));
-onHook('edit-context', (element) => {
-  editContextHosts.add(element);
-  markStale(staleNodes, element);
-});
-
-/** @type {Record<string, (event: Event) => void>} These events do not leave their shadow root. */
-const ROOT_LISTENERS = {
-  slotchange: ({ target }) => markStale(staleChildren, target),
-  invalid: ({ target }) => foundInvalid.add(/** @type {Element} */ (target)),
-  animationend: ({ target }) => markStale(staleStyles, target),
-  transitionend: ({ target }) => markStale(staleStyles, target),
-  scroll: (event) => {
-    activity.scrolls++;
-    noteScrolled(event);
-  },
-};
-
-/** @param {Document | ShadowRoot} root */
-function observeRoot(root) {
-  // Listeners are added each time because document.open removes them.
-  for (const type in ROOT_LISTENERS) root.addEventListener(type, ROOT_LISTENERS[type], { capture: true, passive: true });
-  if (roots.has(root)) return;
-  roots.add(root);
-  indexRoot(root);
-  observer.observe(root, { subtree: true, childList: true, attributeOldValue: true, characterDataOldValue: true });
-  typeObserver.observe(root, TYPE_CHANGES);
-}
+let usedBits = 0, lastAddress = '';
 
 /** Forgets what has been reported, so that the next patch is the whole document. */
 export function startOver() {
-  for (const record of Object.values(recordsById)) {
-    record.node[RECORD] = undefined;
-    withdraw(record);
-  }
-  recordsById.length = 0;
-  for (const table of [roots, staleChildren, staleNodes, staleStyles, watched, live, implying]) table.clear();
-  observer.disconnect();
-  lastId = 0;
+  records.all().forEach(withdraw);
+  records.clear();
+  stopObserving();
+  for (const table of [watched, live, implying]) table.clear();
   lastAddress = '';
-}
-
-/** Whether nodes have changed since the last patch. */
-export function isBehind() {
-  noteMutations(observer.takeRecords());
-  return !lastId || staleChildren.size + staleNodes.size > 0;
 }
 
 /**
@@ -188,11 +47,11 @@ export function isBehind() {
  * @param {(part: string) => void} [sendPart] Takes the start of a long patch, piece by piece.
  */
 export function takePatch(animated, sendPart) {
-  noteMutations(observer.takeRecords());
+  catchUp();
   for (const root of roots) if (!isConnected(root)) roots.delete(root);
   const restyled = refreshRules(roots);
-  const firstNew = lastId + 1, reordered = new Set();
-  if (!lastId) staleChildren.add(newRecord(document, '#document', null));
+  const firstNew = records.nextId(), reordered = new Set();
+  if (records.isEmpty()) staleChildren.add(newRecord(document, '#document', null));
   writeAddress();
 
   for (const record of staleStyles) if (record.parent && !Number.isNaN(offsetOf(record))) reordered.add(record.parent);
@@ -243,19 +102,6 @@ function writeAddress() {
 }
 
 /**
- * Visits a record and, where the visitor says so, its descendants. A branch can be deeper than the call stack.
- * @param {Mirrored} top
- * @param {(record: Mirrored) => boolean} visit
- */
-function descend(top, visit) {
-  for (const stack = [top]; stack.length;) {
-    const record = /** @type {Mirrored} */ (stack.pop());
-    if (!visit(record)) continue;
-    for (let { children } = record, i = children.length; i--;) if (children[i].parent === record) stack.push(children[i]);
-  }
-}
-
-/**
  * @param {string} selector
  * @param {number} bits
  */
@@ -271,42 +117,11 @@ function watchMatches(selector, bits) {
   }
 }
 
-/**
- * Half of all nodes are text, and share what only an element can vary.
- * @type {new (id: number, node: Node, parent: Mirrored | null) => Mirrored}
- */
-const TextRecord = /** @type {any} */ (class {
-  constructor(/** @type {number} */ id, /** @type {Node} */ node, /** @type {Mirrored | null} */ parent) {
-    this.id = id;
-    this.node = node;
-    this.parent = parent;
-    this.scope = 0;
-    this.away = false;
-  }
-});
-Object.assign(TextRecord.prototype, { tag: '', children: NONE, attributes: NONE, bits: 0, styleFlags: 0, liveFlags: 0, sightFlags: 0, display: '', kind: '' });
-
-/**
- * @param {any} node
- * @param {string} tag
- * @param {Mirrored | null} parent
- * @returns {Mirrored}
- */
-function newRecord(node, tag, parent) {
-  const record = !tag ? new TextRecord(++lastId, node, parent) : {
-    id: ++lastId, node, tag, parent, children: [], scope: 0, bits: 0, attributes: [], unrendered: false, away: false, overflows: false,
-    overflow: '', position: '', defers: false, deferred: false, display: '', styleFlags: 0, liveFlags: 0, sightFlags: 0, colour: '',
-    kind: '', measured: false, windowed: false, varies: false, measuredAt: 0, implied: NONE, before: '', after: '', value: '', validation: '',
-  };
-  return recordsById[record.id] = node[RECORD] = record;
-}
-
 /** @param {Mirrored} top */
 function forget(top) {
   descend(top, (record) => {
     if (!records.has(record.id)) return false;
-    delete recordsById[record.id];
-    record.node[RECORD] = undefined;
+    records.delete(record);
     watched.delete(record);
     live.delete(record);
     implying.delete(record);

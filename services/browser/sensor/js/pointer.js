@@ -1,8 +1,8 @@
 // Finds where a person would put the pointer to reach an element.
 
 import { clickListeners, recordOf } from './facts.js';
-import { nearestRecord, shadowRootOf } from './mirror.js';
 import { closest, isShown, matches } from './natives.js';
+import { nearestRecord, shadowRootOf } from './records.js';
 
 /** @typedef {import('./facts.js').Mirrored} Mirrored */
 /**

@@ -1,8 +1,8 @@
 // Makes sure that a click lands on its target, whole.
 
-import { nearestRecord, records, roots, shadowRootOf } from './mirror.js';
 import { closest, isConnected, isShown, matches } from './natives.js';
 import { CONTROL, clientBox, elementAt, elementOf, findSpot, isInside, reaches, spotInView, surfaceRects } from './pointer.js';
+import { nearestRecord, records, roots, shadowRootOf } from './records.js';
 
 /** @typedef {import('./facts.js').Mirrored} Mirrored */
 

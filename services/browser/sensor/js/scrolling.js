@@ -2,8 +2,8 @@
 
 import { recordOf } from './facts.js';
 import { drawingOf } from './fields.js';
-import { nearestRecord, records } from './mirror.js';
 import { elementAt, elementOf, isInside, visiblePart } from './pointer.js';
+import { nearestRecord, records } from './records.js';
 
 /** @typedef {import('./facts.js').Mirrored} Mirrored */
 

@@ -2,9 +2,9 @@
 
 import { askSelection, selectedText } from './clipboard.js';
 import { drawingOf, focusField, keyTakerOf, kindOfField } from './fields.js';
-import { nearestRecord } from './mirror.js';
 import { isShown } from './natives.js';
 import { elementOf, findSpot } from './pointer.js';
+import { nearestRecord } from './records.js';
 
 /** @typedef {import('./facts.js').Mirrored} Mirrored */
 

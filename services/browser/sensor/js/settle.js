@@ -2,8 +2,9 @@
 
 import { tellHooks, onHook } from './channel.js';
 import { armLoops, weighLoops } from './loops.js';
-import { activity, roots, shadowRootOf } from './mirror.js';
 import { matches, queryIn, schedule } from './natives.js';
+import { activity } from './observe.js';
+import { roots, shadowRootOf } from './records.js';
 import { THIN } from './regions.js';
 import { armSites, hasDoneNothing, onlyAnnounces } from './sites.js';
 
