@@ -40,6 +40,8 @@ type floor struct {
 	browser    *chromium.Browser
 	root, page *cdp.Session
 	site       string
+	// draws has opening wait for the page to be laid out and painted too.
+	draws bool
 }
 
 func ignoreEvent(cdp.Event) {}
@@ -87,6 +89,9 @@ func (f *floor) load(ctx context.Context, page, within, expect string) error {
 		return err
 	}
 	_, err := f.evaluate(ctx, fmt.Sprintf(watchScript, within, expect))
+	if err == nil && f.draws {
+		_, err = f.evaluate(ctx, `new Promise((drawn) => requestAnimationFrame(() => setTimeout(drawn)))`)
+	}
 	return err
 }
 

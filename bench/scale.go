@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 
 	"github.com/pagesift/pagesift/services/browser/cdp/chromium"
@@ -8,7 +9,7 @@ import (
 
 func (b *bench) scale(ctx context.Context) error {
 	heading("Page size", "Median ms on the manual. Opening includes the first snapshot; the click changes one line.",
-		"Elements", "Open", "Open, floor", "Click", "Click, floor", "Click above the floor")
+		"Elements", "Open", "Open, floor", "Floor, drawn", "Click", "Click, floor", "Click above the floor")
 	for _, elements := range []int{1_700, 17_000, 170_000} {
 		f, err := b.startFloor(ctx, chromium.Options{})
 		if err != nil {
@@ -16,8 +17,10 @@ func (b *bench) scale(ctx context.Context) error {
 		}
 		floorOpen, floorClick, err := b.openAndClick(ctx, f, elements)
 		count, _ := f.evaluate(ctx, `document.querySelectorAll('*').length`)
+		f.draws = true
+		drawn, drawErr := trial(ctx, f, openManual(elements), b.rounds)
 		f.stop()
-		if err != nil {
+		if err := cmp.Or(err, drawErr); err != nil {
 			return err
 		}
 		// The target is at the top of the page, and the largest page's whole snapshot is more than a client takes.
@@ -32,7 +35,7 @@ func (b *bench) scale(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
-		row(figure(count.Num), figure(open), figure(floorOpen), figure(click), figure(floorClick), figure(click-floorClick))
+		row(figure(count.Num), figure(open), figure(floorOpen), figure(medianMs(drawn)), figure(click), figure(floorClick), figure(click-floorClick))
 	}
 	return nil
 }
