@@ -30,7 +30,8 @@ var (
 )
 
 // TestPatchedMirrorEqualsFreshCapture changes a page at random, and compares the mirror that patches have kept up with
-// one from a new sensor. The new sensor reads every element's style in full, so the rule index is checked too.
+// one from a new sensor. The new sensor reads every element's style in full, so the rule index is checked too,
+// and so is the sharing of styles in an ordinary first patch.
 func TestPatchedMirrorEqualsFreshCapture(t *testing.T) {
 	const steps = 40
 	site := httptest.NewServer(http.FileServer(http.Dir("testdata")))
@@ -47,9 +48,14 @@ func TestPatchedMirrorEqualsFreshCapture(t *testing.T) {
 				return a.Mouse().MoveTo(Point{float64(20 + step*7%200), float64(10 + step*13%300)})
 			}))
 			_, patched := tab.Mirror.Tree()
-			fresh := captureAfresh(t, tab, step)
-			if got, want := dump(patched), dump(fresh); got != want {
-				t.Fatalf("seed %d, step %d (%s):\n%s", seed, step, done.Str, udiff.Unified("fresh", "patched", want, got))
+			want := dump(captureAfresh(t, tab, fmt.Sprint("full", step), readEverything))
+			compare := func(kind string, root *dom.Node) {
+				if got := dump(root); got != want {
+					t.Fatalf("seed %d, step %d (%s):\n%s", seed, step, done.Str, udiff.Unified("full", kind, want, got))
+				}
+			}
+			if compare("patched", patched); step%4 == 0 {
+				compare("first", captureAfresh(t, tab, fmt.Sprint("first", step), ""))
 			}
 		}
 	}
@@ -72,11 +78,14 @@ func openTab(t *testing.T) *Tab {
 	return tab
 }
 
-func captureAfresh(t *testing.T, tab *Tab, step int) *dom.Node {
-	world, err := tab.Call(t.Context(), cdp.PageCreateIsolatedWorld{FrameID: cdp.PageFrameID(tab.id), WorldName: fmt.Sprint("fresh", step)})
+// readEverything tells a sensor of a sheet that it cannot have, after which it takes no element's style on trust.
+const readEverything = "sensor.supplySheet('', null);"
+
+func captureAfresh(t *testing.T, tab *Tab, name, setup string) *dom.Node {
+	world, err := tab.Call(t.Context(), cdp.PageCreateIsolatedWorld{FrameID: cdp.PageFrameID(tab.id), WorldName: name})
 	must(t, err)
 	reply, err := tab.Call(t.Context(), cdp.RuntimeEvaluate{
-		Expression: sensor.Script() + "\nsensor.supplySheet('', null); sensor.settle({limit: 0})",
+		Expression: sensor.Script() + "\n" + setup + "sensor.settle({limit: 0})",
 		ContextID:  cdp.RuntimeExecutionContextID(gjson.GetBytes(world, "executionContextId").Int()), AwaitPromise: true, ReturnByValue: true,
 	})
 	value, err := valueOf(reply, err)

@@ -17,6 +17,7 @@ import { GENERATED, MOVABLE, UNUSUAL, bitsOfClasses, bitsOfInlineStyle, contextF
  * @property {Mirrored | null} parent
  * @property {Mirrored[]} children
  * @property {number} scope
+ * @property {number} kin The ID of the element whose style it was first given, or 0.
  * @property {number} bits What the rule index says of it.
  * @property {string[]} attributes Names and values in turn.
  * @property {boolean} unrendered It or an ancestor has display: none.
@@ -136,6 +137,18 @@ export function readStyle(record) {
   record.before = before;
   record.after = after;
   return changed;
+}
+
+/**
+ * Sets all that `readStyle` would, for an element without generated text.
+ * @param {Mirrored} from
+ * @param {Mirrored} to
+ */
+export function copyStyle(from, to) {
+  ({
+    display: to.display, styleFlags: to.styleFlags, position: to.position, overflow: to.overflow, overflows: to.overflows,
+    unrendered: to.unrendered, defers: to.defers, deferred: to.deferred,
+  } = from);
 }
 
 /**

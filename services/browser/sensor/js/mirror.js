@@ -4,6 +4,7 @@ import { takeAttentionChanges } from './attention.js';
 import { clickListeners, delegates, hasLiveState, reachesOthers, readLiveState, readStyle, recordOf, ruleBits } from './facts.js';
 import { BLOCK, FORM_ASSOCIATED, LISTENS } from './flags.js';
 import { formAssociated, mayImply, readImplied } from './implied.js';
+import { endKinship, startKinship, takeAfterKin } from './kin.js';
 import { attribute, attributeNames, firstChild, isConnected, nextSibling, parentNode, rootOf } from './natives.js';
 import { catchUp, observeRoot, staleChildren, staleNodes, staleStyles, stopObserving } from './observe.js';
 import { descend, nearestRecord, newRecord, records, roots, shadowRootOf } from './records.js';
@@ -43,7 +44,7 @@ export function startOver() {
 
 /**
  * Returns the patch since the last call, as JSON.
- * @param {Iterable<Element>} animated Elements whose style an animation may have changed.
+ * @param {Element[]} animated Elements whose style an animation may have changed.
  * @param {(part: string) => void} [sendPart] Takes the start of a long patch, piece by piece.
  */
 export function takePatch(animated, sendPart) {
@@ -51,12 +52,17 @@ export function takePatch(animated, sendPart) {
   for (const root of roots) if (!isConnected(root)) roots.delete(root);
   const restyled = refreshRules(roots);
   const firstNew = records.nextId(), reordered = new Set();
-  if (records.isEmpty()) staleChildren.add(newRecord(document, '#document', null));
+  if (records.isEmpty()) {
+    staleChildren.add(newRecord(document, '#document', null));
+    observeRoot(document);
+    startKinship(animated);
+  }
   writeAddress();
 
   for (const record of staleStyles) if (record.parent && !Number.isNaN(offsetOf(record))) reordered.add(record.parent);
   // The structure comes first: until all of it is in step, the records may not form a tree.
   for (const record of staleChildren) syncSubtree(record, sendPart);
+  endKinship();
   for (const record of reordered) if (!staleChildren.has(record)) syncSubtree(record);
   for (const record of orphans) if (!record.parent) forget(record);
   for (const record of staleNodes) refresh(record, true);
@@ -209,7 +215,7 @@ function describe(record) {
     return;
   }
   classify(record);
-  readStyle(record);
+  if (!takeAfterKin(record)) readStyle(record);
   track(record);
   writeElement(record);
 }

@@ -68,7 +68,7 @@ Object.assign(TextRecord.prototype, { tag: '', children: NONE, attributes: NONE,
  */
 export function newRecord(node, tag, parent) {
   const record = !tag ? new TextRecord(++lastId, node, parent) : {
-    id: ++lastId, node, tag, parent, children: [], scope: 0, bits: 0, attributes: [], unrendered: false, away: false, overflows: false,
+    id: ++lastId, node, tag, parent, children: [], scope: 0, kin: 0, bits: 0, attributes: [], unrendered: false, away: false, overflows: false,
     overflow: '', position: '', defers: false, deferred: false, display: '', styleFlags: 0, liveFlags: 0, sightFlags: 0, colour: '',
     kind: '', measured: false, windowed: false, varies: false, measuredAt: 0, implied: NONE, before: '', after: '', value: '', validation: '',
   };
