@@ -285,7 +285,8 @@ func (r *rewrite) retitled() bool {
 		return false
 	}
 	// Among links, a lone button is a command.
-	if is != "" && !slices.ContainsFunc(r.neighbours, func(n *dom.Node) bool { return len(readItem(n, !n.Fresh).captions) > 0 }) {
+	isLone := slices.Equal(r.before.pieces, r.before.captions) && slices.Equal(r.after.pieces, r.after.captions) && len(r.after.values) == 0
+	if isLone && !slices.ContainsFunc(r.neighbours, func(n *dom.Node) bool { return len(readItem(n, !n.Fresh).captions) > 0 }) {
 		return false
 	}
 	return !slices.ContainsFunc(r.neighbours, func(n *dom.Node) bool {
