@@ -139,7 +139,7 @@ func (c *call) filter(ctx context.Context, d *diff, request *pb.FilterRequest) (
 	}
 	request.TokensLeft, request.Sent, request.SentAtFirst, request.ActedFrom = int32(d.tokensLeft), c.pages.sent, d.sent, d.acted.GetBefore()
 	request.Source = &pb.FilterRequest_Range{Range: &pb.Range{Session: c.pages.id, From: d.from, To: d.to, OnePage: d.onePage}}
-	request.Glimpses, request.Step = d.glimpses, int32(d.step)
+	request.Glimpses, request.Step, request.RefsAtLoad = d.glimpses, int32(d.step), c.pages.refsAtLoad
 	request.Page, request.Voice, request.JsonLines = int32(catalog.Get[float64](c.args, "page")), pb.Voice(c.config.Voice), c.jsonLines
 	reply, err = Filter(ctx, c.config.Filter, request)
 	for _, notice := range reply.GetNotices() {

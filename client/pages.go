@@ -41,6 +41,8 @@ type pages struct {
 	checkpoints map[string]uint64
 	// sent is the filter's account of the lines that the user has been given.
 	sent []byte
+	// refsAtLoad counts the refs up to the first snapshot of the newest document.
+	document, refsAtLoad uint64
 	// untold is set from the moment an action is sent until a reply gives its changes.
 	untold bool
 }
@@ -121,6 +123,9 @@ func (t *turn) send(ctx context.Context, action *pb.Action) (*pb.ActResponse, er
 			acted.Failure = s.config.Voice.Problem(acted.Problem)
 		}
 		s.refsIssued = max(s.refsIssued, acted.GetRefsIssued())
+		if acted.GetDocument() > s.pages.document {
+			s.pages.document, s.pages.refsAtLoad = acted.GetDocument(), acted.GetRefsIssued()
+		}
 		s.pages.untold = s.pages.untold || catalog.Is(action, catalog.Acts) && (err == nil || ctx.Err() != nil)
 		if status.Code(err) == codes.Unavailable {
 			return nil, fmt.Errorf("%w The action may or may not have happened.", err) //nolint:staticcheck // It continues a sentence.

@@ -143,7 +143,7 @@ func (j *job) fromFrame(ctx context.Context, frame *pb.ChangeFrame) (*pb.Reply, 
 	if j.until != nil {
 		var prior *render.Prior
 		if j.GetActedFrom() != 0 {
-			prior = render.NewPrior(j.awaited, j.earlier)
+			prior = render.NewPrior(j.awaited, j.earlier, j.GetRefsAtLoad())
 		}
 		if j.match = render.Await(j.until, j.awaited, prior, selection.Hits); j.match != nil {
 			reply.UntilMatched, reply.UntilMatch = true, j.match.Line

@@ -461,7 +461,10 @@ type FilterRequest struct {
 	// The views that the reader has had within the range, oldest first. What they showed is followed from there.
 	Glimpses []*Glimpse `protobuf:"bytes,140,rep,name=glimpses,proto3" json:"glimpses,omitempty"`
 	// If not 0, the step of a script whose diff this is, which the advice about further pages then names.
-	Step          int32 `protobuf:"varint,141,opt,name=step,proto3" json:"step,omitempty"`
+	Step int32 `protobuf:"varint,141,opt,name=step,proto3" json:"step,omitempty"`
+	// If not 0, the session's `refs_issued` when the page had loaded. Text that came later may be a message, whose going
+	// matches `until` only by its sign.
+	RefsAtLoad    uint64 `protobuf:"varint,142,opt,name=refs_at_load,json=refsAtLoad,proto3" json:"refs_at_load,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -653,6 +656,13 @@ func (x *FilterRequest) GetGlimpses() []*Glimpse {
 func (x *FilterRequest) GetStep() int32 {
 	if x != nil {
 		return x.Step
+	}
+	return 0
+}
+
+func (x *FilterRequest) GetRefsAtLoad() uint64 {
+	if x != nil {
+		return x.RefsAtLoad
 	}
 	return 0
 }
@@ -1478,7 +1488,7 @@ const file_pagesift_v1_filter_proto_rawDesc = "" +
 	"\x0fValidateRequest\x12.\n" +
 	"\aoptions\x18\x01 \x01(\v2\x14.pagesift.v1.OptionsR\aoptions\x12\x14\n" +
 	"\x05until\x18\x02 \x01(\tR\x05until\"\x12\n" +
-	"\x10ValidateResponse\"\xf9\x05\n" +
+	"\x10ValidateResponse\"\x9c\x06\n" +
 	"\rFilterRequest\x12*\n" +
 	"\x05range\x18\x01 \x01(\v2\x12.pagesift.v1.RangeH\x00R\x05range\x124\n" +
 	"\achanges\x18\x02 \x01(\v2\x18.pagesift.v1.ChangeFrameH\x00R\achanges\x12\x14\n" +
@@ -1502,7 +1512,9 @@ const file_pagesift_v1_filter_proto_rawDesc = "" +
 	"\vtokens_left\x18\x85\x01 \x01(\x05R\n" +
 	"tokensLeft\x121\n" +
 	"\bglimpses\x18\x8c\x01 \x03(\v2\x14.pagesift.v1.GlimpseR\bglimpses\x12\x13\n" +
-	"\x04step\x18\x8d\x01 \x01(\x05R\x04stepB\b\n" +
+	"\x04step\x18\x8d\x01 \x01(\x05R\x04step\x12!\n" +
+	"\frefs_at_load\x18\x8e\x01 \x01(\x04R\n" +
+	"refsAtLoadB\b\n" +
 	"\x06sourceB\x06\n" +
 	"\x04viewB\x10\n" +
 	"\x0e_sent_at_first\"@\n" +

@@ -2,6 +2,8 @@ package render
 
 import (
 	"slices"
+	"strconv"
+	"strings"
 
 	pb "github.com/pagesift/pagesift/proto/pagesift/v1"
 	"github.com/pagesift/pagesift/services/filter/sift"
@@ -11,13 +13,15 @@ import (
 type Prior struct {
 	frame   *pb.ChangeFrame
 	earlier map[string]*pb.Change
+	// refsAtLoad is 0 if it is not known.
+	refsAtLoad uint64
 	// aimed holds the action's targets and, as far as the frame has them, their ancestors.
 	aimed map[string]bool
 }
 
 // NewPrior takes the diffs after and before the input. The latter may be nil.
-func NewPrior(frame, earlier *pb.ChangeFrame) *Prior {
-	p := &Prior{frame: frame, earlier: map[string]*pb.Change{}}
+func NewPrior(frame, earlier *pb.ChangeFrame, refsAtLoad uint64) *Prior {
+	p := &Prior{frame: frame, refsAtLoad: refsAtLoad, earlier: map[string]*pb.Change{}}
 	if !earlier.GetHeader().GetWhole() {
 		for _, change := range earlier.GetChanges() {
 			p.earlier[change.GetElement().GetRef()] = change
@@ -34,10 +38,16 @@ func (p *Prior) explains(until *sift.Pattern, change *pb.Change) bool {
 	switch {
 	case then != nil && ticks(then) && ticks(change):
 		return matchChange(until, then) != nil && !p.isAimedAt(e)
-	case asSeen(change).GetType() == removed && (asSeen(then).GetType() == added || e.GetRole() == "alert" || e.GetRole() == "status"):
+	case asSeen(change).GetType() == removed && (asSeen(then).GetType() == added || p.isMessage(e)):
 		return matchChange(until, &pb.Change{Type: added, Element: asSeen(change).GetElement()}) != nil && !p.isAimedAt(e)
 	}
 	return false
+}
+
+// isMessage takes any text that has come since the page loaded for one, unless it is an item of a list.
+func (p *Prior) isMessage(e *pb.Element) bool {
+	number, _ := strconv.ParseUint(strings.TrimPrefix(e.GetRef(), "e"), 10, 64)
+	return e.GetRole() == "alert" || e.GetRole() == "status" || p.refsAtLoad != 0 && number > p.refsAtLoad && e.GetText() != "" && !isItem(e.GetRole())
 }
 
 func (p *Prior) isAimedAt(e *pb.Element) bool {
