@@ -1,11 +1,12 @@
 GO ?= go
 BINARY := bin/pagesift
+# As in a release there is no cgo, which would add a millisecond to the start of every command.
+export CGO_ENABLED ?= 0
 
 .PHONY: build browser demo test lint generate bench release
 
-# As in a release there is no cgo, which would add a millisecond to the start of every command.
 build:
-	CGO_ENABLED=0 $(GO) build -o $(BINARY) ./cmd/pagesift
+	$(GO) build -o $(BINARY) ./cmd/pagesift
 
 browser: build
 	@scripts/need-browser $(BINARY)
