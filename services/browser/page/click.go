@@ -31,6 +31,10 @@ func (m Mouse) aim(n *dom.Node, guarded bool) (Point, error) {
 		return Point{}, err
 	}
 	if spot.Get("scrolled").Bool() && !m.Attempt.Centre {
+		if !guarded { // With no press to come, what the scroll brings out is the action's effect.
+			m.beforeInput()
+			t.group.BeforeInput = nil
+		}
 		_, err := t.ask(m.ctx, v.call("drawScroll"))
 		return Point{}, cmp.Or(err, ErrScrolled)
 	}

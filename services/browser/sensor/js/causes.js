@@ -10,7 +10,6 @@ import { Error, after, apply, create, get, listen, microtask, nativeTimeout, now
  * @property {string} key Its label and call site.
  * @property {string} variant Its key and what else makes it differ from a repeat.
  * @property {boolean} looping Its call site is repeating itself.
- * @property {boolean} [early] It began while the action's target was being brought into view.
  * @property {number} since When the loop's last round ended, less some slack for a fast loop.
  * @property {number} due When it should end, if that is known.
  * @property {number} [site] Numbers the call site of the slow timer that it is, or descends from.
@@ -76,12 +75,12 @@ export function note(label, allowed, draws = false, detail = '', key = '') {
   return pending[++lastJob] = { id: lastJob, epoch, key, variant, label, looping, since, due: 0 };
 }
 
-/** Says that something has been set going, which may be the doing of a slow timer that has just fired. */
+/** Says that the slow timer which is running, if any, has set something going. */
 export function noteEffect() {
-  if (isFollowed()) tell('effect');
+  if (running) tell('effect', `${running.site}`);
 }
 
-/** @type {typeof note} Any work but that which only puts more code off until later. */
+/** @type {typeof note} Any work but a timer, which takes its caller's site instead. */
 export function begin(...args) {
   noteEffect();
   return apply(note, null, args);
@@ -189,16 +188,12 @@ onSensor('arm', () => {
   wantsFrame = now() - loopSeenAt < FAST_LOOP;
 });
 
-onSensor('resume', () => {
-  for (const id in pending) pending[id].early = true;
-});
-
 // The report is a line for each job, and then a line of flags. settle.js reads it.
 onSensor('ask', () => {
   let jobs = '', loops = 0;
   for (const id in pending) {
-    const { looping, early, since, due, site, label } = pending[id];
-    if (looping ? loops++ < MOST_LOOPS : jobs.length < 4000) jobs += `${+looping} ${+!!early} ${since} ${due} ${site ?? 0} ${replace(/\n/g, label, ' ')}\n`;
+    const { looping, since, due, site, label } = pending[id];
+    if (looping ? loops++ < MOST_LOOPS : jobs.length < 4000) jobs += `${+looping} ${since} ${due} ${site ?? 0} ${replace(/\n/g, label, ' ')}\n`;
   }
   tell('report', `${jobs}${wantsFrame ? 'frame' : ''} ${observes ? 'observes' : ''}`);
   wantsFrame = false;

@@ -11,7 +11,7 @@ export function onHook(type, handler) {
 
 /**
  * The hooks answer before this returns.
- * @param {'arm' | 'ask' | 'ask-due' | 'ask-next' | 'rest' | 'resume' | 'patch' | 'await-files' | 'cancel-picker'} type
+ * @param {'arm' | 'ask' | 'ask-due' | 'ask-next' | 'rest' | 'patch' | 'await-files' | 'cancel-picker'} type
  */
 export function tellHooks(type) {
   performance.dispatchEvent(new Event(`pagesift-${type}`));

@@ -14,8 +14,8 @@ import { elementAt, elementOf } from './pointer.js';
 import { guardPress, releaseGuard } from './press.js';
 import { takeRefused } from './prompts.js';
 import { nearestRecord, records, roots } from './records.js';
-import { supplySheet, wantedSheets } from './rules.js';
-import { armSettling, drawScroll, dueIn, nextFrame, nextMutation, resumeSettling, settle, takeAnimated } from './settle.js';
+import { distrustStyles, supplySheet, wantedSheets } from './rules.js';
+import { armSettling, drawScroll, dueIn, nextFrame, nextMutation, settle, takeAnimated } from './settle.js';
 import { takeTransients } from './transients.js';
 
 /** @typedef {import('./facts.js').Mirrored} Mirrored */
@@ -91,8 +91,7 @@ function arm(guarded) {
 const onTarget = (prepare) => (id, { fresh, centre, resumed }, ...rest) => {
   const record = records.get(id);
   if ((!fresh && isBehind()) || !record || !isConnected(record.node)) return { problem: 'behind' };
-  landed = 0;
-  if (resumed) resumeSettling();
+  if (resumed) landed = 0;
   else arm();
   return prepare(record, centre, ...rest);
 };
@@ -118,7 +117,11 @@ function idsOf(search) {
   dueIn,
   readLooks,
   nextFrame,
-  addShadowRoot,
+  /** @param {ShadowRoot} root One that the parser has attached, whose host may have lent its style to its kin. */
+  addShadowRoot(root) {
+    addShadowRoot(root);
+    distrustStyles();
+  },
   supplySheet,
   ...inputMethods(onTarget),
   fetchShown: (/** @type {number} */ id, /** @type {number} */ limit) => fetchShown(records.get(id)?.node, limit),

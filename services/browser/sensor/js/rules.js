@@ -96,15 +96,23 @@ document.addEventListener('load', ({ target }) => {
   }, 0, 'background');
 }, true);
 
+/** Has the next patch read every element's style again. */
+export function distrustStyles() {
+  everythingStale = true;
+}
+
 /**
  * Brings the index up to date, and returns the roots under which every element's style must be read again.
- * @param {Iterable<Document | ShadowRoot>} roots
+ * @param {Set<Document | ShadowRoot>} roots
  */
 export function refreshRules(roots) {
   tellHooks('patch');
   bitsOfClasses.clear();
   const rescan = rulesAdded;
-  rulesAdded = foundRule = false;
+  rulesAdded = false;
+  // Before the first patch there are no roots, but sheets may have been indexed.
+  if (rescan && !roots.size) indexRoot(document, true);
+  foundRule = false;
   const stale = [...roots].filter((root) => indexRoot(root, rescan));
   const media = Array.from(mediaQueries.values(), (query) => +query.matches).join('');
   const everything = everythingStale || (rescan && foundRule) || !media.startsWith(mediaState);

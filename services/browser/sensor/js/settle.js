@@ -1,12 +1,12 @@
 // Waits for what an action set going in this document.
 
+import { armAnnouncers, onlyAnnounces } from './announcers.js';
 import { tellHooks, onHook } from './channel.js';
 import { armLoops, weighLoops } from './loops.js';
 import { matches, queryIn, schedule } from './natives.js';
 import { activity } from './observe.js';
 import { roots, shadowRootOf } from './records.js';
 import { THIN } from './regions.js';
-import { armSites, hasDoneNothing, onlyAnnounces } from './sites.js';
 
 // A scroll that a script animates is followed for this long.
 const LONGEST_SCROLL = 600;
@@ -116,18 +116,13 @@ export function armSettling() {
   wakeUp();
   tellHooks('arm');
   armLoops();
-  armSites();
+  armAnnouncers();
   earlierAnimations = new WeakSet(runningAnimations().filter(({ playState }) => playState === 'running'));
   atPress = undefined;
   armedAt = performance.now();
   mutationsAtFrame = activity.mutations;
   scrollsAtFrame = activity.scrolls;
   observerFrames = 0;
-}
-
-/** Goes on with an action whose target had first to be brought into view. */
-export function resumeSettling() {
-  tellHooks('resume');
 }
 
 /**
@@ -185,12 +180,11 @@ function askHooks() {
   tellHooks('ask');
   const lines = report.split('\n'), flags = lines.pop() ?? '';
   const jobs = lines.map((line) => {
-    const [looping, early, since, due, site, ...label] = line.split(' ');
-    return { looping: looping === '1', early: early === '1', since: +since, due: +due, site: +site, label: label.join(' ') };
+    const [looping, since, due, site, ...label] = line.split(' ');
+    return { looping: looping === '1', since: +since, due: +due, site: +site, label: label.join(' ') };
   });
-  const awaited = jobs.filter(({ looping, early, site }) => !looping && !onlyAnnounces(site) && !(early && hasDoneNothing(site)));
   return {
-    pending: [...new Set(awaited.map((job) => job.label))],
+    pending: [...new Set(jobs.filter((job) => !job.looping && !onlyAnnounces(job.site)).map((job) => job.label))],
     awaitsFrame: flags.includes('frame') || jobs.some((job) => !job.due),
     loops: jobs.filter((job) => job.looping),
     wantsFrame: flags.includes('frame'),

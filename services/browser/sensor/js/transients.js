@@ -19,8 +19,6 @@ const suspects = new Map();
 const showing = new Map();
 /** @type {Sighting[]} */
 let gone = [];
-/** @type {Set<Node>} Those whose attributes changed. */
-const marked = new Set();
 let lookDue = false;
 /** @type {Map<Element, string>} Unmarked messages: text that a small change has shown since the last patch. */
 const flashes = new Map();
@@ -33,12 +31,11 @@ const formerTexts = new Map();
  * Only notes the place: looking forces layout, which must not happen on every mutation.
  * @param {MutationRecord} mutation
  */
-export function suspect({ type, target, addedNodes, removedNodes, oldValue, previousSibling, nextSibling }) {
+export function suspect({ target, addedNodes, removedNodes, oldValue, previousSibling, nextSibling }) {
   if (suspects.size >= MOST_SUSPECTS * 10) return;
   const element = target instanceof Element ? target : parentNode(target);
   if (element instanceof Element) {
     if (!suspects.has(element)) suspects.set(element, false);
-    if (type === 'attributes') marked.add(element);
     const wasEmpty = addedNodes[0] instanceof Text && !removedNodes.length && !previousSibling && !nextSibling;
     const former = oldValue ?? (removedNodes[0] instanceof Text ? removedNodes[0].data : wasEmpty ? '' : null);
     if (former !== null && formerTexts.size < MOST_SUSPECTS && !formerTexts.has(element)) formerTexts.set(element, former);
@@ -97,14 +94,13 @@ function look(early) {
   let inspected = 0;
   for (const [element, added] of suspects) {
     // A class on an ancestor may be what shows one.
-    const searched = (added || (early && marked.has(element) && suspects.size <= SMALL_CHANGE)) && inspected++ < MOST_SUSPECTS;
+    const searched = (added || (early && suspects.size <= SMALL_CHANGE)) && inspected++ < MOST_SUSPECTS;
     const inner = searched ? queryIn(element, ANNOUNCER) : null;
     const announcer = closest(element, ANNOUNCER) ?? (inner && (added || wasHidden(inner)) ? inner : null) ??
       (searched && added && floats(element) ? element : null);
     if (announcer) sight(announcer);
   }
   suspects.clear();
-  marked.clear();
 }
 
 /** @param {Element} element */
