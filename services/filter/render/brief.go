@@ -30,15 +30,10 @@ func describes(state *pb.Attribute) bool {
 }
 
 // head returns the role, name and states that a first look prints of a line, or nil if that is all of them.
-// It is called in the order of printing, since a heading has its level only where the one before had another.
 func (l *look) head(i int, changed bool) *pb.Element {
-	e, level := l.page[i].Element, levelOf(l.page[i].Element)
-	sameLevel := level != "" && level == l.level
-	if level != "" {
-		l.level = level
-	}
+	e := l.page[i].Element
 	needless := func(state *pb.Attribute) bool {
-		return l.lean && !changed && (implied(e, state) || sameLevel && state.GetName() == "level" || l.samePage && l.has[i] != 0 && describes(state))
+		return l.lean && !changed && (implied(e, state) || l.samePage && l.has[i] != 0 && describes(state))
 	}
 	if !l.echoes(i) && !slices.ContainsFunc(e.GetStates(), needless) {
 		return nil
@@ -48,28 +43,4 @@ func (l *look) head(i int, changed bool) *pb.Element {
 		head.Name = e.GetName()
 	}
 	return head
-}
-
-// markOwnTargets marks the containers that a role and a name pick out, and that so need no ref to scope by.
-func (p page) markOwnTargets() {
-	type target struct{ role, name string }
-	var containers []int
-	counts := map[target]int{}
-	for i := range p {
-		if role, name := p[i].GetRole(), p[i].GetName(); onlyScopes(role) {
-			if containers, counts[target{role, ""}] = append(containers, i), counts[target{role, ""}]+1; name != "" {
-				counts[target{role, name}]++
-			}
-		}
-	}
-	for _, i := range containers {
-		l := &p[i]
-		isTag := l.GetName() == "" && l.GetRole() == "table" // As a target it also finds tables that only lay out.
-		l.isOwnTarget = counts[target{l.GetRole(), l.GetName()}] == 1 && !isTag && !needsRef(l.Element) && !l.focused
-	}
-}
-
-// onlyScopes reports whether elements of a role hold others, and are not themselves pointed at or dropped on.
-func onlyScopes(role string) bool {
-	return isLandmark(role) && role != "region" || role == "group" || role == "toolbar" || role == "note" || role == "table"
 }

@@ -30,9 +30,7 @@ type look struct {
 	gone map[string][]*pb.Change // by the parent's ref
 	// lastStanding is the last row that names standing parts.
 	lastStanding int
-	// level is that of the last heading that was written.
-	level string
-	buf   []byte
+	buf          []byte
 }
 
 // wholeTokens is the size of a page that is not worth another call to save some of.
@@ -119,7 +117,7 @@ func (l *look) hides(i int) bool {
 }
 
 func (l *look) isBare(i int) bool {
-	return l.lean && (isPlain(l.page[i].Element) || isOptions(l.page[i].Element) || l.page[i].isOwnTarget)
+	return l.lean && (isPlain(l.page[i].Element) || isOptions(l.page[i].Element))
 }
 
 // contentOf returns so many characters of a line's text, or a sample of its options.

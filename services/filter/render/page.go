@@ -26,8 +26,6 @@ type line struct {
 	lists, form int
 	minor       minor
 	focused     bool
-	// isOwnTarget is set where the line's role and name serve as well as its ref.
-	isOwnTarget bool
 }
 
 type zone uint8
@@ -76,7 +74,6 @@ func pageOf(changes []*pb.Change, focus string) page {
 	if at := slices.IndexFunc(p, func(l line) bool { return l.GetRef() == focus }); at >= 0 {
 		p[at].minor, p[at].focused = 0, true
 	}
-	p.markOwnTargets()
 	return p
 }
 
