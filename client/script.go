@@ -73,8 +73,10 @@ var errInterrupted = errors.New("the call was cancelled during it, so it may hav
 // A script is a batch under way.
 type script struct {
 	*call
-	steps []steps.Step
-	calls []*call
+	// lastActedFrom is where the last step other than a wait began. A wait is met by what that step has already done.
+	lastActedFrom uint64
+	steps         []steps.Step
+	calls         []*call
 	// unreported is the newest action whose changes no part of the answer has given.
 	unreported *pb.ActResponse
 	parts      []part
@@ -197,7 +199,10 @@ func (s *script) doStep(ctx context.Context, i int, diffComesLater bool) (*pb.Ac
 	if err != nil {
 		return nil, err
 	}
-	d := &diff{from: s.pages.reached, to: acted.GetSnapshot(), acted: acted, started: c.started}
+	if c.tool.Name != "wait_for" {
+		s.lastActedFrom = s.pages.reached
+	}
+	d := &diff{from: max(s.lastActedFrom, s.pages.baseline), to: acted.GetSnapshot(), acted: acted, started: c.started}
 	var unmet string
 	if c.awaited() != "" {
 		var reply *pb.Reply

@@ -56,18 +56,21 @@ func (s *Service) restore(ctx context.Context, j *job, frame, upTo *pb.ChangeFra
 	}
 }
 
-// dropKnown leaves out what came before the input and a view has given in full, with all that is inside it.
+// dropKnown leaves out what came before the input and a view has given in full and in its place, with all that is inside it.
 func (j *job) dropKnown(frame *pb.ChangeFrame, known map[string]*pb.Change) {
 	stood, parents := map[string]*pb.Element{}, map[string]string{}
 	for _, change := range j.earlier.GetChanges() {
 		stood[change.GetElement().GetRef()] = change.GetElement()
 	}
-	repeats := map[string]bool{}
+	repeats, rearranged := map[string]bool{}, map[string]bool{}
 	for _, change := range frame.GetChanges() {
 		e, ref := change.GetElement(), change.GetElement().GetRef()
 		switch kind := change.GetType(); {
 		case kind == pb.ChangeType_CHANGE_TYPE_ADDED:
 			parents[ref] = change.GetParent()
+			if then := known[ref]; then != nil && (then.GetParent() != change.GetParent() || then.GetAfter() != change.GetAfter()) {
+				rearranged[change.GetParent()] = true
+			}
 			fallthrough
 		case kind == pb.ChangeType_CHANGE_TYPE_MODIFIED && shows(change):
 			repeats[ref] = known[ref] != nil && stood[ref] != nil && snapshot.SameLine(stood[ref], e) && j.sentAtFirst.Has(ref, e) == sent.All
@@ -80,8 +83,8 @@ func (j *job) dropKnown(frame *pb.ChangeFrame, known map[string]*pb.Change) {
 		}
 		return ref
 	}
-	for ref := range parents {
-		if !repeats[ref] {
+	for ref, parent := range parents {
+		if !repeats[ref] || rearranged[parent] {
 			repeats[rootOf(ref)] = false
 		}
 	}

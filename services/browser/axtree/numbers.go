@@ -15,7 +15,7 @@ var (
 		return regexp.MustCompile(`[\p{Sc}%°×]|^\(\d{1,2}\)|^\d+:\d\d:\d\d|^[-+−]\d|^\d+[.,]\d+$|^\d+(?:ms|[smhdx]|px|[kKMG]B|k?g|[ck]?m)$`)
 	})
 	tallies = strings.Fields("total subtotal sum amount price balance count counter quantity qty score points clicks likes votes " +
-		"views items results unread remaining left selected cart basket")
+		"views items results unread remaining left cart basket")
 	units = strings.Fields("ms sec second min minute hour day week time item result point click like vote view kb mb gb")
 	// These count only what has no word before it: "2 of 5 done", but not "Order 2 of 5".
 	looseUnits = strings.Fields("of new more unread remaining left selected")
@@ -31,14 +31,14 @@ func lettersOf(word string) string {
 func counts(before, number, after string) bool {
 	number, lead, next := strings.TrimRight(number, ".,:;"), strings.ToLower(lettersOf(before)), strings.ToLower(lettersOf(after))
 	switch {
-	case strings.HasPrefix(number, "#"):
+	case strings.HasPrefix(number, "#"), strings.IndexFunc(number, unicode.IsLetter) == 0 && !strings.ContainsFunc(number, unicode.IsSymbol):
 		return false
 	case measure().MatchString(number), !hasDigit(before) && measure().MatchString(before), !hasDigit(after) && measure().MatchString(after):
 		return true
 	case slices.Contains(looseUnits, next):
-		return lead == "" || lead == "of" || slices.Contains(tallies, lead)
+		return lead == "" || slices.Contains(tallies, lead)
 	}
-	return slices.Contains(tallies, lead) || slices.Contains(units, strings.TrimSuffix(next, "s")) || slices.Contains(units, next) || lead == "of"
+	return slices.Contains(tallies, lead) || slices.Contains(units, strings.TrimSuffix(next, "s")) || slices.Contains(units, next)
 }
 
 // namingNumbers hashes the numbers in a text that may be a record's. A number that stands alone is read
@@ -52,7 +52,8 @@ func namingNumbers(before string, words []string) (hash uint64) {
 		if i+1 < len(words) {
 			after = words[i+1]
 		}
-		if hasDigit(word) && !counts(before, word, after) {
+		isTotal := before == "of" && i > 1 && hasDigit(words[i-2])
+		if hasDigit(word) && !isTotal && !counts(before, word, after) {
 			hash = mix(hash, hashOf(strings.TrimRight(word, ".,:;")))
 		}
 		before = word

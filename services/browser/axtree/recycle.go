@@ -295,14 +295,18 @@ func (r *rewrite) retitled() bool {
 }
 
 // isButtonBar reports whether the node is nothing but buttons, one of which stays and is none of its neighbours'. So is
-// a form's last part, which only shares a class with the others.
+// a form's last part, which only shares a class with the others. Beside as many other buttons it is a row.
 func (r *rewrite) isButtonBar() bool {
 	if isItem(r.node.Tag, &r.node.State) || len(r.neighbours) == 0 || len(r.before.values) > 0 || !slices.Equal(r.before.pieces, r.before.captions) {
 		return false
 	}
 	var others []string
 	for _, n := range r.neighbours {
-		others = append(others, readItem(n, !n.Fresh).captions...)
+		other := readItem(n, !n.Fresh)
+		if len(other.captions) == len(r.before.captions) && slices.Equal(other.pieces, other.captions) && len(other.values) == 0 {
+			return false
+		}
+		others = append(others, other.captions...)
 	}
 	stays := func(caption string) bool { return slices.Contains(r.after.captions, caption) }
 	return slices.ContainsFunc(r.before.captions, stays) &&

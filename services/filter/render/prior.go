@@ -17,6 +17,8 @@ type Prior struct {
 	refsAtLoad uint64
 	// aimed holds the action's targets and, as far as the frame has them, their ancestors.
 	aimed map[string]bool
+	// targetWent means that the action removed its own target, as a record's Delete button does.
+	targetWent bool
 }
 
 // NewPrior takes the diffs after and before the input. The latter may be nil.
@@ -27,6 +29,9 @@ func NewPrior(frame, earlier *pb.ChangeFrame, refsAtLoad uint64) *Prior {
 			p.earlier[change.GetElement().GetRef()] = change
 		}
 	}
+	p.targetWent = slices.ContainsFunc(frame.GetChanges(), func(change *pb.Change) bool {
+		return change.GetType() == removed && slices.Contains(frame.GetHeader().GetOutcome().GetTargets(), change.GetElement().GetRef())
+	})
 	return p
 }
 
@@ -38,16 +43,20 @@ func (p *Prior) explains(until *sift.Pattern, change *pb.Change) bool {
 	switch {
 	case then != nil && ticks(then) && ticks(change):
 		return matchChange(until, then) != nil && !p.isAimedAt(e)
-	case asSeen(change).GetType() == removed && (asSeen(then).GetType() == added || p.isMessage(e)):
+	case asSeen(change).GetType() == removed && p.isMessage(e, then):
 		return matchChange(until, &pb.Change{Type: added, Element: asSeen(change).GetElement()}) != nil && !p.isAimedAt(e)
 	}
 	return false
 }
 
-// isMessage takes any text that has come since the page loaded for one, unless it is an item of a list.
-func (p *Prior) isMessage(e *pb.Element) bool {
+func (p *Prior) isMessage(e *pb.Element, earlier *pb.Change) bool {
+	return e.GetRole() == "alert" || e.GetRole() == "status" || !p.targetWent && (asSeen(earlier).GetType() == added || p.isLateText(e))
+}
+
+// isLateText reports whether a text has come since the page loaded, as a message does, and is no item of a list.
+func (p *Prior) isLateText(e *pb.Element) bool {
 	number, _ := strconv.ParseUint(strings.TrimPrefix(e.GetRef(), "e"), 10, 64)
-	return e.GetRole() == "alert" || e.GetRole() == "status" || p.refsAtLoad != 0 && number > p.refsAtLoad && e.GetText() != "" && !isItem(e.GetRole())
+	return p.refsAtLoad != 0 && number > p.refsAtLoad && e.GetText() != "" && !isItem(e.GetRole())
 }
 
 func (p *Prior) isAimedAt(e *pb.Element) bool {
