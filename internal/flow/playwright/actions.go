@@ -53,7 +53,7 @@ func (w *writer) input(tool string, args catalog.Args) []string {
 	case "hover":
 		return []string{on + ".hover()"}
 	case "select_option":
-		return []string{call(on+".selectOption", literal(args["values"]))}
+		return []string{call("choose", on, literal(args["values"]))}
 	case "drag":
 		return []string{call(locator(args["startTarget"])+".dragTo", locator(args["endTarget"]))}
 	case "scroll":
@@ -193,7 +193,7 @@ func setUp(tool string, args catalog.Args) []string {
 
 // Roles that Playwright does not know, and those whose elements go by their text.
 var (
-	tagRoles    = []string{"iframe", "canvas", "video", "audio"}
+	tagRoles    = []string{"iframe", "canvas", "video", "audio", "embed"}
 	textRoles   = []string{target.TextRole, "generic", "paragraph"}
 	holderRoles = []string{"listitem", "row", "article", "alert", "status", "log", "blockquote", "figure", "term", "definition"}
 )
@@ -216,7 +216,7 @@ func locator(given any) string {
 	case t.Name == nil:
 		found = call(found+".getByRole", literal(t.Role))
 	case slices.Contains(textRoles, t.Role):
-		found = call(found+".getByText", literal(*t.Name), "{ exact: true }") + call(".or", byText(found, *t.Name)) + ".first()"
+		found = call("saying", found, literal(*t.Name)) + ".first()"
 	case slices.Contains(holderRoles, t.Role):
 		found = holding(found, target.Scope{Role: t.Role, Text: *t.Name})
 	default:

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/pagesift/pagesift/internal/flow"
+	"github.com/pagesift/pagesift/internal/target"
 )
 
 // parts writes the stretches between a pattern's wildcards. In loose text the marks that a snapshot puts between
@@ -36,7 +37,7 @@ func (w *writer) prepare(expected []flow.Expectation, dialogs []string) (checks 
 			requests = append(requests, w.request(e))
 		case e.Mark == flow.Goes:
 			if flow.IsElement(e.Role) && !slices.ContainsFunc(expected, func(other flow.Expectation) bool { return repeats(other, e) }) {
-				leaving = append(leaving, element(e.Line))
+				leaving = append(leaving, "["+element(e.Line)+"]")
 			}
 		case e.Role == flow.RolePrompt:
 			prompts = append(prompts, "expect.stringMatching("+whole(e.Text)+")")
@@ -60,7 +61,11 @@ func (w *writer) prepare(expected []flow.Expectation, dialogs []string) (checks 
 		checks = append(checks, "await expect.poll(() => prompts).toEqual(expect.arrayContaining(["+strings.Join(prompts, ", ")+"]))")
 	}
 	if leaving != nil {
-		w.line("const haveLeft = await leaving(%s);", strings.Join(leaving, ", "))
+		w.line("const haveLeft = await leaving(")
+		for _, line := range leaving {
+			w.line("  %s,", line)
+		}
+		w.line(");")
 		checks = append(checks, "await haveLeft()")
 	}
 	return slices.Concat(brief, checks, []string{call("await check", requests...)})
@@ -74,14 +79,19 @@ func (w *writer) request(e flow.Expectation) string {
 }
 
 // repeats reports whether a line that comes holds the words of one that goes, so that their number stays the same.
+// One of the same role may have others between them, as a row does that shows its commands on hover.
 func repeats(shown, gone flow.Expectation) bool {
-	return shown.Mark.Shows() && strings.Contains(strings.ToLower(shown.Name+shown.Text), strings.ToLower(gone.Name+gone.Text))
+	has, had := strings.ToLower(shown.Name+" "+shown.Text), strings.ToLower(gone.Name+" "+gone.Text)
+	missing := strings.Fields(had)
+	for word := range strings.FieldsSeq(has) {
+		if len(missing) > 0 && word == missing[0] {
+			missing = missing[1:]
+		}
+	}
+	return shown.Mark.Shows() && (strings.Contains(has, strings.TrimSpace(had)) || shown.Role == gone.Role && len(missing) == 0)
 }
 
-var fieldRoles = []string{"textbox", "searchbox", "combobox", "spinbutton", "slider"}
-
 func shows(l flow.Line) string {
-	isField := slices.Contains(fieldRoles, l.Role) && l.Text != ""
 	switch {
 	case l.Role == flow.RoleURL && strings.HasPrefix(l.Text, "/"):
 		return "await expect(page).toHaveURL(whole(base + " + parts(l.Text, false) + "))"
@@ -89,42 +99,52 @@ func shows(l flow.Line) string {
 		return "await expect(page).toHaveURL(" + whole(l.Text) + ")"
 	case l.Role == flow.RoleTitle:
 		return "await expect(page).toHaveTitle(" + whole(l.Text) + ")"
-	case isField && strings.Trim(l.Text, "•") == "":
-		return "await valueOf(" + element(l) + `).not.toBe("")`
-	case isField:
-		return "await valueOf(" + element(l) + ").toMatch(" + whole(l.Text) + ")"
+	case slices.Contains(tagRoles, l.Role):
+		return "await expect(" + call(scopeOf(l)+".locator", literal(l.Role)) + ").not.toHaveCount(0)"
 	}
-	return "await expect(" + element(l) + ").not.toHaveCount(0)"
+	return "await shows(" + element(l) + ")"
 }
 
-// element returns the locator of the shown elements that a line stands for.
+func scopeOf(l flow.Line) string {
+	if l.In.Role == "" {
+		return "page"
+	}
+	return holding("page", l.In)
+}
+
+// element returns the arguments by which the helpers find a line: its scope, its role, and its words and states.
 func element(l flow.Line) string {
-	within := "page"
-	if l.In.Role != "" {
-		within = holding(within, l.In)
+	if slices.Contains(textRoles, l.Role) || slices.Contains(tagRoles, l.Role) {
+		l.Role = target.TextRole
 	}
-	switch {
-	case slices.Contains(tagRoles, l.Role):
-		return call(within+".locator", literal(l.Role))
-	case l.Role == "listbox" && l.Text != "": // The options of a drop-down.
-		return call(within+".locator", `"select"`) + ".filter({ hasText: " + like(l.Text) + " })"
-	case slices.Contains(textRoles, l.Role) && l.Text == "" && l.Name != "":
-		return call(within+".getByLabel", whole(l.Name)) + call(".or", call(within+".getByTitle", whole(l.Name)))
-	case slices.Contains(textRoles, l.Role):
-		return byText(within, l.Text)
+	if l.Text != "" && strings.Trim(l.Text, "•") == "" { // A masked value is any but none.
+		l.Text = flow.Wild
 	}
-	options := statesOf(l)
+	var fields []string
 	if l.Name != "" {
-		options = slices.Insert(options, 0, "name: "+whole(l.Name))
+		fields = append(fields, "name: "+words(l.Name))
 	}
-	found := call(within+".getByRole", literal(l.Role))
-	if options != nil {
-		found = call(within+".getByRole", literal(l.Role), "{ "+strings.Join(options, ", ")+" }")
+	if text := icons.ReplaceAllString(l.Text, ""); strings.TrimSpace(text) != "" {
+		fields = append(fields, "text: "+words(text))
+	} else if l.Role == target.TextRole && l.Name == "" {
+		fields = append(fields, "text: "+words(flow.Wild))
 	}
-	if l.Text != "" && !slices.Contains(fieldRoles, l.Role) {
-		found += ".filter({ hasText: " + like(l.Text) + " })"
+	arguments := scopeOf(l) + ", " + literal(l.Role)
+	if fields = append(fields, statesOf(l)...); fields != nil {
+		arguments += ", { " + strings.Join(fields, ", ") + " }"
 	}
-	return found
+	return arguments
+}
+
+// icons are the marks that a snapshot puts for what has no words.
+var icons = regexp.MustCompile(`\[(?:icon|colour)=[^\]]*\]`)
+
+// words writes a pattern as a string or, if it has wildcards, as the list of its parts.
+func words(pattern string) string {
+	if strings.Contains(pattern, flow.Wild) {
+		return "[" + parts(pattern, false) + "]"
+	}
+	return literal(pattern)
 }
 
 // statesOf returns the options of getByRole for a line's states. Playwright refuses one that the role cannot have.

@@ -18,6 +18,9 @@ import (
 //go:embed helpers.js
 var helpers string
 
+// stepTime is what each step adds to Playwright's limit for a whole test, in milliseconds.
+const stepTime = 5000
+
 type writer struct {
 	*flow.Test
 	strings.Builder
@@ -33,6 +36,7 @@ func Export(title string, test *flow.Test) (string, error) {
 	w.line("")
 	w.line("test(%s, async ({ page, context }) => {", literal(title))
 	w.depth++
+	w.line("test.setTimeout(test.info().timeout && test.info().timeout + %d);", len(test.Steps)*stepTime)
 	w.line("const check = watch(context, [%s]);", strings.Join(w.optional(flow.Error, like), ", "))
 	for rest := test.Steps; len(rest) > 0; {
 		// Playwright answers a dialog or a file chooser in the course of the action that opens it.
@@ -104,7 +108,10 @@ func withHelpers(text string) string {
 	name := regexp.MustCompile(`function (\w+)\(`)
 	unused, used := strings.Split(strings.TrimSpace(strings.ReplaceAll(helpers, "\r\n", "\n")), "\n\n"), ""
 	for {
-		at := slices.IndexFunc(unused, func(helper string) bool { return strings.Contains(text+used, name.FindStringSubmatch(helper)[1]+"(") })
+		at := slices.IndexFunc(unused, func(helper string) bool {
+			called := name.FindStringSubmatch(helper)[1]
+			return strings.Contains(text+used, called+"(") || strings.Contains(used, "("+called+",")
+		})
 		if at < 0 {
 			return text + used
 		}
