@@ -1,6 +1,6 @@
 // Follows which elements match :hover, :active and the focus pseudo-classes, which change with no mutation.
 
-import { matches, parentNode } from './natives.js';
+import { firstChild, matches, nextSibling, parentNode } from './natives.js';
 
 // In quirks mode a bare :hover or :active matches only links.
 const ATTENDED_TO = ':is(:hover, :active, :focus-within)';
@@ -17,23 +17,29 @@ function notePointer({ isTrusted, type, target }) {
 const listenToPointer = () => ['pointerover', 'pointerdown'].forEach((type) => addEventListener(type, notePointer, true));
 listenToPointer();
 
+/** @type {(element: Element) => boolean} */
+const isHovered = (element) => matches(element, STATES[0]);
+
 /**
- * Searching a large document takes milliseconds, so it is done only if no event has told where the pointer is.
+ * Searching a large document takes milliseconds, so only the way to the pointer and the focus is looked at. Events tell
+ * most of it, but come a frame late for what slides under a pointer that rests.
  * @param {Iterable<Element>} former
  */
 function attendedInDocument(former) {
   listenToPointer(); // document.open removes listeners
-  const documentElement = Reflect.get(Document.prototype, 'documentElement', document), over = pointedAt.get('pointerover');
-  if (documentElement && matches(documentElement, STATES[0]) && !(over instanceof Element && matches(over, STATES[0]))) {
-    return document.querySelectorAll(ATTENDED_TO);
-  }
   const near = new Set(former);
   for (const start of [...pointedAt.values(), Reflect.get(Document.prototype, 'activeElement', document)]) {
-    for (let at = start; at instanceof Element; at = parentNode(at)) {
-      near.add(at);
-      if (at instanceof HTMLLabelElement && at.control) near.add(at.control);
+    for (let at = start; at instanceof Element; at = parentNode(at)) near.add(at);
+  }
+  const hovered = [...near].filter(isHovered), passed = new Set(hovered.map(parentNode));
+  for (const ends = /** @type {Node[]} */ ([document, ...hovered]).filter((node) => !passed.has(node)); ends.length;) {
+    for (let child = firstChild(/** @type {Node} */ (ends.pop())); child; child = nextSibling(child)) {
+      if (!(child instanceof Element) || !isHovered(child)) continue;
+      near.add(child);
+      ends.push(child);
     }
   }
+  for (const element of near) if (element instanceof HTMLLabelElement && element.control) near.add(element.control);
   return [...near].filter((element) => matches(element, ATTENDED_TO));
 }
 
