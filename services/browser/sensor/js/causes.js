@@ -10,6 +10,8 @@ import { Error, after, apply, create, get, listen, microtask, nativeTimeout, now
  * @property {string} key Its label and call site.
  * @property {string} variant Its key and what else makes it differ from a repeat.
  * @property {boolean} looping Its call site is repeating itself.
+ * @property {boolean} [restarts] It is a scroll listener's debounce, which any other caller would set anew.
+ * @property {boolean} [early] It is such a debounce from before the press, which therefore has no part in it.
  * @property {number} since When the loop's last round ended, less some slack for a fast loop.
  * @property {number} due When it should end, if that is known.
  * @property {number} [site] Numbers the call site of the slow timer that it is, or descends from.
@@ -75,12 +77,12 @@ export function note(label, allowed, draws = false, detail = '', key = '') {
   return pending[++lastJob] = { id: lastJob, epoch, key, variant, label, looping, since, due: 0 };
 }
 
-/** Says that the slow timer which is running, if any, has set something going. */
+/** Says that something has been set going, which may be the doing of a slow timer that has just fired. */
 export function noteEffect() {
-  if (running) tell('effect', `${running.site}`);
+  if (isFollowed()) tell('effect');
 }
 
-/** @type {typeof note} Any work but a timer, which takes its caller's site instead. */
+/** @type {typeof note} Any work but that which only puts more code off until later. */
 export function begin(...args) {
   noteEffect();
   return apply(note, null, args);
@@ -170,6 +172,7 @@ for (const type of ['pointerdown', 'pointerup', 'keydown', 'beforeinput']) {
     if (!event.isTrusted) return;
     background = false;
     rounds = create(null);
+    if (type === 'pointerdown') for (const id in pending) pending[id].early = pending[id].restarts;
   }, true);
 }
 
@@ -192,8 +195,8 @@ onSensor('arm', () => {
 onSensor('ask', () => {
   let jobs = '', loops = 0;
   for (const id in pending) {
-    const { looping, since, due, site, label } = pending[id];
-    if (looping ? loops++ < MOST_LOOPS : jobs.length < 4000) jobs += `${+looping} ${since} ${due} ${site ?? 0} ${replace(/\n/g, label, ' ')}\n`;
+    const { looping, early, since, due, site, label } = pending[id];
+    if (looping ? loops++ < MOST_LOOPS : jobs.length < 4000) jobs += `${+looping} ${+!!early} ${since} ${due} ${site ?? 0} ${replace(/\n/g, label, ' ')}\n`;
   }
   tell('report', `${jobs}${wantsFrame ? 'frame' : ''} ${observes ? 'observes' : ''}`);
   wantsFrame = false;

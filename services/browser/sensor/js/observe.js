@@ -1,12 +1,12 @@
 // Notes which records a change has made stale.
 
-import { judge } from './announcers.js';
 import { onHook } from './channel.js';
 import { clickListeners, drawnTexts, editContextHosts, foundInvalid, passwords, recordOf } from './facts.js';
 import { noteAttribute, noteScrolled } from './looks.js';
 import { isConnected, parentNode } from './natives.js';
 import { records, roots, shadowRoots } from './records.js';
 import { indexRoot } from './rules.js';
+import { judge } from './sites.js';
 import { suspect } from './transients.js';
 
 /** @typedef {import('./facts.js').Mirrored} Mirrored */

@@ -1,12 +1,12 @@
 // Waits for what an action set going in this document.
 
-import { armAnnouncers, onlyAnnounces } from './announcers.js';
 import { tellHooks, onHook } from './channel.js';
 import { armLoops, weighLoops } from './loops.js';
 import { matches, queryIn, schedule } from './natives.js';
 import { activity } from './observe.js';
 import { roots, shadowRootOf } from './records.js';
 import { THIN } from './regions.js';
+import { armSites, endsScrollIdly, onlyAnnounces } from './sites.js';
 
 // A scroll that a script animates is followed for this long.
 const LONGEST_SCROLL = 600;
@@ -116,7 +116,7 @@ export function armSettling() {
   wakeUp();
   tellHooks('arm');
   armLoops();
-  armAnnouncers();
+  armSites();
   earlierAnimations = new WeakSet(runningAnimations().filter(({ playState }) => playState === 'running'));
   atPress = undefined;
   armedAt = performance.now();
@@ -180,11 +180,12 @@ function askHooks() {
   tellHooks('ask');
   const lines = report.split('\n'), flags = lines.pop() ?? '';
   const jobs = lines.map((line) => {
-    const [looping, since, due, site, ...label] = line.split(' ');
-    return { looping: looping === '1', since: +since, due: +due, site: +site, label: label.join(' ') };
+    const [looping, early, since, due, site, ...label] = line.split(' ');
+    return { looping: looping === '1', early: early === '1', since: +since, due: +due, site: +site, label: label.join(' ') };
   });
+  const awaited = jobs.filter(({ looping, early, site }) => !looping && !onlyAnnounces(site) && !(early && endsScrollIdly(site)));
   return {
-    pending: [...new Set(jobs.filter((job) => !job.looping && !onlyAnnounces(job.site)).map((job) => job.label))],
+    pending: [...new Set(awaited.map((job) => job.label))],
     awaitsFrame: flags.includes('frame') || jobs.some((job) => !job.due),
     loops: jobs.filter((job) => job.looping),
     wantsFrame: flags.includes('frame'),

@@ -3,7 +3,7 @@
 import {
   FAST_LOOP, LONGEST_TIMER, awaitEvent, begin, drop, epoch, finish, needFrame, note, noteRenderLoop, running,
 } from './causes.js';
-import { Proxy, after, apply, create, hook, now, onSensor, slice, tell } from './wrap.js';
+import { Proxy, after, apply, create, get, hook, now, onSensor, slice, tell } from './wrap.js';
 
 /** @typedef {import('./causes.js').Job} Job */
 
@@ -21,6 +21,10 @@ let siteCount = 0;
 /** @type {Record<string, number>} When the action's first timer from each call site fired. */
 let firedAtBySite = create(null);
 let slowFiredAt = Infinity;
+/** @type {Record<number, number>} The handle of the last timer that each call site has set for a scroll event. */
+const scrollTimers = create(null);
+/** @type {unknown} The handle that was cancelled last, until the next timer is set. */
+let cancelled;
 
 /** @param {Job} job */
 const siteOfTimer = ({ key, label }) => slice(key, label.length);
@@ -77,7 +81,12 @@ function hookScheduler(schedule, table, start) {
     if (job) {
       scheduled.delay = delay;
       table[scheduled.handle = handle] = scheduled;
+      if (job.site && get(window, 'event')?.type === 'scroll') {
+        job.restarts = !!cancelled && cancelled === scrollTimers[job.site];
+        scrollTimers[job.site] = handle;
+      }
     }
+    cancelled = undefined;
     return handle;
   });
 }
@@ -88,6 +97,7 @@ function tableFor(cancel) {
   const table = create(null);
   after(window, cancel, (_, args) => {
     drop(table[args[0]]?.job);
+    cancelled = args[0];
     delete table[args[0]];
   });
   return table;

@@ -1,9 +1,9 @@
 // Follows requests, streams, messages and other work that ends with a promise or an event, in the page's own world.
 
 import {
-  LONGEST_TIMER, awaitEvent, begin, drop, epoch, finish, isFollowed, isPending, needFrame, noteEffect, noteObserver, resume,
+  LONGEST_TIMER, awaitEvent, begin, drop, epoch, finish, isFollowed, isPending, needFrame, note, noteEffect, noteObserver, resume,
 } from './causes.js';
-import { Element, after, apply, hook, listen, nativeTimeout, now, onSensor, postToPort, prototypeOf, replace, slice, then } from './wrap.js';
+import { Element, after, apply, hook, listen, nativeTimeout, now, onSensor, postToPort, prototypeOf, replace, slice, tell, then } from './wrap.js';
 
 /** @typedef {import('./causes.js').Job} Job */
 
@@ -164,8 +164,10 @@ echo.port1.onmessage = ({ data: id }) => {
   if (isPending(echoed[id])) finish(echoed[id]);
   delete echoed[id];
 };
-after(MessagePort.prototype, 'postMessage', () => {
-  const job = begin('a message', 200, true);
+after(MessagePort.prototype, 'postMessage', (_, args) => {
+  // A message that carries nothing is a way to yield.
+  const yields = args[0] === null || args[0] === undefined, job = (yields ? note : begin)('a message', 200, true);
+  if (job && yields) tell('yielded');
   if (job) postToPort(echo.port2, (echoed[job.id] = job).id);
 });
 

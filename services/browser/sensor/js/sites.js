@@ -1,6 +1,6 @@
-// Learns which timers only speak to screen readers. A widget announces what it has already shown, a little later so
-// that the words are not lost, and no reply needs to wait for that twice. A timer that has done nothing so far is no
-// such case: it may be a debounce whose input has not yet mattered, or a lock against a second click.
+// Learns what the slow timers of each call site do. A widget announces what it has already shown, a little later so
+// that the words are not lost, and no reply needs to wait for that twice. An action's timer that has done nothing so far
+// is no such case: it may be a debounce whose input has not yet mattered, or a lock against a second click.
 
 import { onHook } from './channel.js';
 import { closest, parentNode, schedule } from './natives.js';
@@ -15,24 +15,35 @@ const announces = new Map();
 const fired = new Map();
 /** @type {Map<Element, Set<number>>} The live regions that they have written to. */
 const spoken = new Map();
-let edited = false;
+/** @type {Set<number>} The sites that have fired, and have had the time to show what they did. */
+const proven = new Set();
+let edited = false, editedSincePress = false;
+addEventListener('pointerdown', () => {
+  editedSincePress = false;
+}, true);
 
-onHook('fired', (site) => {
-  fired.set(+site, (fired.get(+site) ?? 0) + 1);
-  // Counted from the end of the callback, however long that runs.
+/**
+ * Puts what happens next down to a site, counting from the end of the running callback.
+ * @param {number} site
+ */
+function watchSite(site) {
+  fired.set(site, (fired.get(site) ?? 0) + 1);
   queueMicrotask(() => schedule(() => {
-    const left = (fired.get(+site) ?? 0) - 1;
-    if (left > 0) fired.set(+site, left);
-    else fired.delete(+site);
+    const left = (fired.get(site) ?? 0) - 1;
+    if (left === 0) proven.add(site);
+    if (left > 0) fired.set(site, left);
+    else fired.delete(site);
   }, DRAWN_WITHIN));
-});
-onHook('effect', (site) => announces.set(+site, false));
+}
+onHook('fired', (site) => watchSite(+site));
+onHook('yielded', () => fired.forEach((_, site) => watchSite(site)));
+onHook('effect', () => fired.forEach((_, site) => announces.set(site, false)));
 
 /** @param {MutationRecord} mutation */
 export function judge({ type, target }) {
-  const element = (fired.size || !edited) && (target instanceof Element ? target : parentNode(target));
+  const element = (fired.size || !edited || !editedSincePress) && (target instanceof Element ? target : parentNode(target));
   const region = element instanceof Element && type !== 'attributes' ? closest(element, LIVE_REGION) : null;
-  edited ||= type !== 'attributes' && !region;
+  if (type !== 'attributes' && !region) edited = editedSincePress = true;
   for (const site of fired.keys()) {
     if (region) spoken.set(region, (spoken.get(region) ?? new Set()).add(site));
     else announces.set(site, false);
@@ -40,7 +51,7 @@ export function judge({ type, target }) {
 }
 
 /** Starts a new action, whose changes are not an earlier timer's. */
-export function armAnnouncers() {
+export function armSites() {
   for (const [region, sites] of spoken) {
     const { width, height, right, bottom } = Element.prototype.getBoundingClientRect.call(region);
     const unseen = Math.max(width, height) <= 1 || right + scrollX <= 0 || bottom + scrollY <= 0;
@@ -56,3 +67,9 @@ export function armAnnouncers() {
  * @param {number} site
  */
 export const onlyAnnounces = (site) => edited && !!announces.get(site);
+
+/**
+ * Whether a scroll's debounce has fired before and never to any effect, while the press has had one of its own.
+ * @param {number} site
+ */
+export const endsScrollIdly = (site) => editedSincePress && proven.has(site) && !announces.has(site);
