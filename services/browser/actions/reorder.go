@@ -2,18 +2,12 @@ package actions
 
 import (
 	"cmp"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/pagesift/pagesift/services/browser/dom"
 	"github.com/pagesift/pagesift/services/browser/page"
 )
-
-var placing = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`\b(order|top|left|inset|transform|translate|grid-[a-z-]+):[^;]*`)
-})
 
 // A reordering is the drag of a row to just after the next one. Some lists put what is dropped anywhere on a row before
 // that row, which here is where it was.
@@ -49,7 +43,7 @@ func rowsFrom(first *dom.Node) (rows []*dom.Node) {
 	return rows
 }
 
-// looksOf tells rows apart by all that a list may change in place of moving their nodes.
+// looksOf tells rows apart by the content that a list may change in place of moving their nodes.
 func looksOf(rows []*dom.Node) (looks []string) {
 	for _, row := range rows {
 		var look strings.Builder
@@ -59,7 +53,7 @@ func looksOf(rows []*dom.Node) (looks []string) {
 				look.WriteString(strings.TrimSpace(child.Text))
 			}
 		}
-		looks = append(looks, strings.Join(placing().FindAllString(row.Attr("style"), -1), "")+look.String())
+		looks = append(looks, look.String())
 	}
 	return looks
 }
